@@ -17,14 +17,14 @@ impl Flow {
         let count = program.blocks.len();
         let mut edges = Vec::with_capacity(2 * count);
         for from in program.block_ids() {
-            edges.extend(program.block(from).successors.iter().map(|to| u64::from(to.0) << 32 | u64::from(from.0)));
+            edges.extend(program.block(from).successors.iter().map(|&to| (to, from)));
         }
         edges.sort_unstable();
         edges.dedup();
         let mut starts = vec![0; count + 1];
-        edges.iter().for_each(|edge| starts[(edge >> 32) as usize + 1] += 1);
+        edges.iter().for_each(|(to, _)| starts[to.index() + 1] += 1);
         (0..count).for_each(|block| starts[block + 1] += starts[block]);
-        let predecessors = edges.iter().map(|&edge| BlockId(edge as u32)).collect();
+        let predecessors = edges.iter().map(|&(_, from)| from).collect();
 
         let (mut postorder, mut reachable) = (Vec::with_capacity(count), 0);
         let mut seen = vec![false; count];

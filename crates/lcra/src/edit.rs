@@ -1,6 +1,6 @@
 //! What-if edits to a problem and to how it is solved.
 
-use regscope_trace::order_by;
+use std::cmp::Reverse;
 
 use crate::{ClassId, Node, NodeId, Problem, Recipe};
 
@@ -97,10 +97,7 @@ impl Edit {
                 recipe.order.insert(index.unwrap_or(0), node);
             }
             Self::Before(..) => {}
-            Self::LargestFirst => {
-                let ranks = order_by(recipe.order.len(), &|index| !problem.node(recipe.order[index]).len);
-                recipe.order = ranks.map(|index| recipe.order[index]).collect();
-            }
+            Self::LargestFirst => recipe.order.sort_by_key(|&node| Reverse(problem.node(node).len)),
             Self::Size(class, registers) => {
                 let size = registers * problem.register_bytes();
                 problem.resize_class(class, size).map_err(|_| Refusal::TooLarge(class))?;

@@ -2,7 +2,9 @@
 //!
 //! It starts from classic's result and replaces it only by a better one, so it is never worse.
 
-use regscope_trace::{Sink, Untraced, order_by};
+use std::cmp::Reverse;
+
+use regscope_trace::{Sink, Untraced};
 
 use crate::search::{Item, Model, Pieces, Repair, Verdict, settle};
 use crate::solve::{place_as_planned, with_spill};
@@ -179,13 +181,13 @@ impl<'a> Planner<'a> {
     /// Prefers an order in which plain first fit does as well as the search did, since each step then explains itself.
     fn as_plan(&self) -> Plan {
         let problem = self.problem;
-        let planned = |key: &dyn Fn(NodeId, u32) -> u32| -> Vec<NodeId> {
-            let key = |index: usize| self.positions[index].map_or(0, |position| key(NodeId::new(index), position));
-            let order = order_by(self.positions.len(), &key).map(NodeId::new);
-            order.filter(|node| self.positions[node.index()].is_some()).collect()
-        };
-        let largest_first = planned(&|node, _| !problem.node(node).len);
-        let lowest_first = planned(&|node, position| if problem.node(node).len == 0 { u32::MAX } else { position });
+        let placed: Vec<NodeId> = problem.node_ids().filter(|node| self.positions[node.index()].is_some()).collect();
+        let (mut largest_first, mut lowest_first) = (placed.clone(), placed);
+        largest_first.sort_by_key(|&node| Reverse(problem.node(node).len));
+        // Empty nodes go last, wherever the search put them.
+        lowest_first.sort_by_key(|&node| {
+            self.positions[node.index()].filter(|_| problem.node(node).len > 0).unwrap_or(u32::MAX)
+        });
         let used = problem.registers_used(ClassId(0), &self.positions);
         let does_as_well = |order: &&Vec<NodeId>| {
             let outcome = place_in_order(problem, order.iter().copied(), &mut Untraced);

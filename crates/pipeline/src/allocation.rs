@@ -1,5 +1,7 @@
 //! The state of an allocation, and the steps that both strategies take: making nodes, ordering them and placing one.
 
+use std::cmp::Reverse;
+
 use regscope_ir::{File, InstrId, Mask};
 use regscope_lcra::NodeId;
 use regscope_trace::Sink;
@@ -136,20 +138,21 @@ impl<'a> Allocation<'a> {
         let mut promoted =
             vec![settings.first.len() as u32; if settings.first.is_empty() { 0 } else { self.recomputes.len() }];
         settings.first.iter().enumerate().rev().for_each(|(rank, value)| promoted[value.index()] = rank as u32);
-        let key = |node: NodeId| {
-            let facts = &nodes[node];
-            let start = if is_as_numbered { 0 } else { facts.start.0 };
-            let rank = match order {
-                Order::Written => start,
-                Order::WidestFirst => (32 - facts.shape.len.max(facts.shape.align) - facts.shape.len) << 20 | start,
-                Order::LongestFirst => (1 << 20) - nodes.length(node),
+        let start = |node: NodeId| if is_as_numbered { 0 } else { nodes[node].start.0 };
+        match order {
+            Order::Written => planned.sort_by_cached_key(|&node| start(node)),
+            Order::WidestFirst => planned.sort_by_cached_key(|&node| {
+                let shape = nodes[node].shape;
+                (Reverse(shape.len.max(shape.align) + shape.len), start(node))
+            }),
+            Order::LongestFirst => planned.sort_by_cached_key(|&node| Reverse(nodes.length(node))),
+        }
+        if !settings.first.is_empty() {
+            let promotion = |node: NodeId| {
+                promoted.get(nodes[node].value.index()).copied().filter(|&rank| (rank as usize) < settings.first.len())
             };
-            let promotion = promoted.get(facts.value.index()).filter(|&&rank| (rank as usize) < settings.first.len());
-            u64::from(promotion.copied().unwrap_or(rank | 1 << 31)) << 32 | u64::from(node.0)
-        };
-        let mut keys: Vec<u64> = planned.iter().map(|&node| key(node)).collect();
-        keys.sort_unstable();
-        planned.iter_mut().zip(keys).for_each(|(node, key)| *node = NodeId(key as u32));
+            planned.sort_by_key(|&node| promotion(node).map_or((u32::MAX, None), |rank| (rank, Some(node))));
+        }
         planned
     }
 

@@ -35,7 +35,7 @@ mod tuned;
 mod victims;
 
 use regscope_ir::{Flow, Program};
-use regscope_trace::Sink;
+use regscope_trace::{Sink, Untraced};
 
 pub use code::{Cause, Code, CodeBlock, Line, Origin, Summary};
 pub use drafts::{Content, DraftRow, Drafts, Errand, slot_name};
@@ -116,13 +116,13 @@ pub fn compile<S: Sink<Event> + Default>(
         if best.figures().is_some_and(|best| best.traffic() == 0 && best.threads == program.target.threads(0)) {
             break;
         }
-        let mut events = S::default();
-        let compiled = rival.run(&mut events, progress);
+        let compiled = rival.run(&mut Untraced, progress);
         let is_better = |rival: Summary| {
             best.figures().is_none_or(|best| rival.traffic() < best.traffic() || rival.threads > best.threads)
         };
         if compiled.figures().is_some_and(is_better) {
-            (best, *sink) = (compiled, events);
+            *sink = S::default();
+            best = if S::RECORDS { rival.run(sink, progress) } else { compiled };
         }
     }
     best

@@ -3,6 +3,8 @@
 //! A round keeps the places that earlier ones gave, and goes on from the node that failed. It always ends: a spill
 //! replaces a node by temporaries that are never spilled, and a node has its neighbours lifted only so often.
 
+use std::cmp::Reverse;
+
 use regscope_ir::ValueId;
 use regscope_lcra::NodeId;
 use regscope_trace::Sink;
@@ -154,13 +156,9 @@ impl Allocation<'_> {
             return Err(Failure::NeverFits { node: failed, value, file, instr: self.first_instr(failed), pinned });
         }
         // Of equal widths, the node that failed most often goes first.
-        let key = |node: &NodeId| {
-            u64::from(nodes[*node].shape.len << 8 | u32::from(lifts[node.index()])) << 32 | u64::from(!node.0)
-        };
-        let mut keys: Vec<u64> = around.iter().map(key).collect();
-        keys.sort_unstable();
-        keys.dedup();
-        for node in keys.into_iter().map(|key| NodeId(!(key as u32))) {
+        around.sort_by_key(|&node| (nodes[node].shape.len, lifts[node.index()], Reverse(node)));
+        around.dedup();
+        for node in around {
             self.placer.lift(nodes, node);
             sink.emit(|| Event::Lifted(node));
             urgent.push(node);

@@ -6,8 +6,6 @@ use regscope_ir::{
     Access, BlockId, File, Instr, InstrId, MIDGARD, Mask, OpKind, Operand, Program, Symbol, Type, Unit, ValueId,
 };
 
-use regscope_trace::order_by;
-
 use crate::Strategy;
 
 /// A moment on the timeline. Each row has three: for the reloads before it, its results, and the stores after it.
@@ -295,7 +293,8 @@ fn phi_operands(program: &Program) -> Vec<(BlockId, PhiOperand)> {
             operands.extend(phi.incoming.iter().zip(0..).map(|(&from, position)| (from, (to, id, position))));
         }
     }
-    order_by(operands.len(), &|index| operands[index].0.0).map(|index| operands[index]).collect()
+    operands.sort_by_key(|&(from, _)| from);
+    operands
 }
 
 pub(crate) fn is_repeatable(program: &Program, instr: &Instr) -> bool {

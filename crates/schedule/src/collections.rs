@@ -2,8 +2,6 @@
 
 use std::ops::{Index, IndexMut};
 
-use regscope_trace::order_by;
-
 use crate::Id;
 
 /// One item for each instruction.
@@ -100,8 +98,9 @@ pub struct Ranking {
 }
 
 impl Ranking {
-    pub fn new(count: usize, instrs: &[Id], key: &dyn Fn(Id) -> u32) -> Self {
-        let list: Vec<Id> = order_by(instrs.len(), &|place| key(instrs[place])).map(|place| instrs[place]).collect();
+    pub fn new<Key: Ord>(count: usize, instrs: &[Id], key: impl Fn(Id) -> Key) -> Self {
+        let mut list = instrs.to_vec();
+        list.sort_by_cached_key(|&id| key(id));
         let mut rank = PerInstr::filled(u32::MAX, count);
         list.iter().zip(0..).for_each(|(&id, place)| rank[id] = place);
         Self { list, rank }

@@ -5,6 +5,8 @@
 //! through it. While an instruction is pending, descents join it and none leaves, so its leader only moves forward.
 //! The instructions with one leader form a path, and a descent can skip to the end of each path that it meets.
 
+use std::cmp::Reverse;
+
 use crate::collections::{Edges, PerInstr};
 use crate::output::Output;
 use crate::{Graph, Id};
@@ -37,17 +39,10 @@ pub(crate) struct Descents<'a> {
 
 impl<'a> Descents<'a> {
     pub fn new(graph: &'a Graph, output: &Output) -> Self {
-        let mut keys: Vec<u64> = Vec::new();
         let deepest_first = Edges::build(graph.count(), &mut |id, edges| {
-            let sources = &graph.sources[id];
-            keys.extend(
-                sources
-                    .iter()
-                    .zip(0..)
-                    .map(|(edge, position)| u64::from(!graph.depth[edge.instr].unwrap_or(0)) << 32 | position),
-            );
-            keys.sort_unstable();
-            edges.extend(keys.drain(..).map(|key| sources[key as u32 as usize]));
+            let first = edges.len();
+            edges.extend_from_slice(&graph.sources[id]);
+            edges[first..].sort_by_key(|edge| Reverse(graph.depth[edge.instr].unwrap_or(0)));
         });
         let nodes = graph.pending.rank.0.iter().map(|&leader| Node { passed: 0, below: None, above: None, leader });
         let mut descents = Self {

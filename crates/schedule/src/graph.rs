@@ -1,5 +1,7 @@
 //! The dependency graph of a block: edges with their delays, depths, and the pending list.
 
+use std::cmp::Reverse;
+
 use crate::collections::{Edge, Edges, PerInstr, Ranking};
 use crate::validate::validate;
 use crate::{Block, Flaw, Id, Invalid, Kind, address};
@@ -33,12 +35,12 @@ impl Graph {
         let sources = direct_edges(block);
         let (finished, depth) = measure(block, &sources)?;
         let consumers = sources.reversed(&finished);
-        let (pending, producers) = (Ranking::new(0, &[], &|_| 0), Edges::build(0, &mut |_, _| {}));
+        let (pending, producers) = (Ranking::new(0, &[], |_| 0), Edges::build(0, &mut |_, _| {}));
         let mut graph =
             Self { kind, depth, finished, pending, sources, consumers, producers, repeats: Vec::new(), address };
         address::repeat_where_needed(&mut graph);
         let latest_first: Vec<Id> = graph.finished.iter().rev().copied().collect();
-        graph.pending = Ranking::new(graph.count(), &latest_first, &|id| !graph.depth[id].unwrap_or(0));
+        graph.pending = Ranking::new(graph.count(), &latest_first, |id| Reverse(graph.depth[id].unwrap_or(0)));
         graph.producers = graph.look_through_metas(block);
         Ok(graph)
     }

@@ -1,5 +1,7 @@
 //! One pass of list scheduling, with the order of the address writes settled beforehand.
 
+use std::cmp::Reverse;
+
 use regscope_trace::Sink;
 
 use crate::collections::{Edge, PerInstr, RankSet, Ranking};
@@ -109,7 +111,7 @@ impl<'a> Plan<'a> {
             next_write,
             unmet: zeros.clone(),
             height: zeros.clone(),
-            by_height: Ranking::new(0, &[], &|_| 0),
+            by_height: Ranking::new(0, &[], |_| 0),
         };
         let mut unmet = zeros;
         paths.real.iter().flat_map(|&id| plan.followers(id)).for_each(|edge| unmet[edge.instr] += 1);
@@ -128,8 +130,8 @@ impl<'a> Plan<'a> {
             plan.height[id] = graph.cost(id) + rest.unwrap_or(0);
         }
         // An instruction that takes no slot loses nothing by going ahead of one of the same height.
-        plan.by_height = Ranking::new(graph.count(), &paths.real, &|id| {
-            !(4 * plan.height[id] + 2 * (1 - graph.cost(id)) + nudge(id))
+        plan.by_height = Ranking::new(graph.count(), &paths.real, |id| {
+            Reverse(4 * plan.height[id] + 2 * (1 - graph.cost(id)) + nudge(id))
         });
         plan
     }

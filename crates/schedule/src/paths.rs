@@ -86,7 +86,7 @@ impl Paths {
 
     /// Jackson's rule: if jobs may be interrupted, always running the one with the longest tail finishes soonest.
     fn finish(&self, instrs: &[Id], job: &dyn Fn(Id) -> Job) -> u32 {
-        let by_release = Ranking::new(self.head.0.len(), instrs, &|id| self.head[id]);
+        let by_release = Ranking::new(self.head.0.len(), instrs, |id| self.head[id]);
         let mut coming = by_release.list.iter().map(|&id| job(id)).peekable();
         let mut released = BinaryHeap::new();
         let (mut clock, mut finish) = (0, 0);
@@ -134,7 +134,7 @@ fn address_constraints(graph: &Graph, real: &[Id]) -> (Vec<Id>, PerInstr<Option<
             (forced_turn[own], forced_after[write]) = (before, Some(writes[before - 1]));
         }
     }
-    (Ranking::new(graph.count(), real, &|id| turns[id][0]).list, forced_after)
+    (Ranking::new(graph.count(), real, |id| turns[id][0]).list, forced_after)
 }
 
 /// A number of nops that no valid order of the graph's instructions can do without.

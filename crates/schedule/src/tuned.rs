@@ -50,7 +50,7 @@ pub(crate) fn schedule<S: Sink<Event>>(
 ) -> Vec<Entry> {
     let paths = Paths::new(graph);
     let (work, least_clock) = (paths.work(graph), paths.least_clock(graph));
-    let in_hand = Ranking::new(graph.count(), &paths.real, &|_| 0);
+    let in_hand = Ranking::new(graph.count(), &paths.real, |_| 0);
     let start = Pressure::new(block, graph, &paths);
 
     let baseline = classic::schedule(block, graph, &mut Untraced);

@@ -7,10 +7,8 @@
 mod checkpoints;
 mod history;
 mod index;
-mod order;
 mod sink;
 
 pub use checkpoints::{Checkpoints, Replay};
 pub use history::History;
-pub use order::order_by;
 pub use sink::{Sink, Trace, Untraced};

@@ -165,13 +165,12 @@ impl Translator<'_> {
     /// Adds the edges, with a node for the phis on each that leads to some.
     fn connect(&mut self, code: &Code, reached: &[bool]) {
         let program = self.program;
-        let key = |from: BlockId, to: u32| u64::from(from.0) << 32 | u64::from(to);
         let mut inputs = Vec::new();
-        let mut edges: rustc_hash::FxHashMap<u64, Vec<u32>> = Default::default();
+        let mut edges: rustc_hash::FxHashMap<(BlockId, u32), Vec<u32>> = Default::default();
         for to in program.block_ids() {
             for (_, phi) in program.phis(to) {
                 for (&from, operand) in phi.incoming.iter().zip(&phi.operands) {
-                    edges.entry(key(from, to.0)).or_default().push(inputs.len() as u32);
+                    edges.entry((from, to.0)).or_default().push(inputs.len() as u32);
                     inputs.push((&phi.results[0], operand));
                 }
             }
@@ -180,7 +179,7 @@ impl Translator<'_> {
             let (Origin::Block(from) | Origin::Edge { from, .. }) = block.origin;
             for &next in &block.successors {
                 let mut predecessor = node;
-                if let Some(phis) = edges.get(&key(from, next)) {
+                if let Some(phis) = edges.get(&(from, next)) {
                     self.step = self.graph.end();
                     phis.iter().for_each(|&input| self.phi(inputs[input as usize]));
                     predecessor = self.graph.nodes.len() as u32;

@@ -9,12 +9,12 @@ mod crowd;
 mod model;
 mod repair;
 
+use std::cmp::Reverse;
+
 use cases::{Exhausted, MOST_MEMBERS, exhaust, minimize};
 pub(crate) use crowd::Pieces;
 pub(crate) use model::{Item, Model};
 pub(crate) use repair::Repair;
-
-use regscope_trace::order_by;
 
 use crate::{Budget, Proof};
 
@@ -77,8 +77,9 @@ fn hardest(model: &Model, repair: &Repair) -> Vec<u32> {
     for (index, _) in model.items.iter().enumerate().filter(|(_, item)| item.is_fixed) {
         scores[index] = model.edges(index).iter().map(|edge| repair.troubles[edge.other as usize]).max().unwrap_or(0);
     }
-    let mut items: Vec<_> =
-        order_by(scores.len(), &|item| !scores[item]).take(MOST_MEMBERS).map(|item| item as u32).collect();
+    let mut items: Vec<u32> = (0..scores.len() as u32).collect();
+    items.sort_by_key(|&item| Reverse(scores[item as usize]));
+    items.truncate(MOST_MEMBERS);
     items.sort_unstable();
     items
 }

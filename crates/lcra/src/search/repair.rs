@@ -1,9 +1,8 @@
 //! First fit that does not give up. A node with no room evicts the neighbours that are cheapest to move, and they queue
 //! again. Each eviction makes a node dearer, so the hard nodes settle and the easy ones find their way around them.
 
+use std::cmp::Reverse;
 use std::collections::VecDeque;
-
-use regscope_trace::order_by;
 
 use super::model::{Model, NONE};
 use crate::{Budget, Offsets, Starts};
@@ -53,7 +52,9 @@ impl Repair {
     }
 
     pub fn largest_first(model: &Model) -> Self {
-        Self::new(model, &[], order_by(model.items.len(), &|item| !model.items[item].shape.len))
+        let mut order: Vec<usize> = (0..model.items.len()).collect();
+        order.sort_by_key(|&item| Reverse(model.items[item].shape.len));
+        Self::new(model, &[], order.into_iter())
     }
 
     fn enqueue(&mut self, model: &Model, item: u32) {

@@ -20,7 +20,7 @@ pub(super) struct Arrangement {
 }
 
 /// Pairs of nodes that a phi or a `mov` joins, sorted, each both ways round.
-struct Partners(Vec<u64>);
+struct Partners(Vec<(NodeId, NodeId)>);
 
 impl Partners {
     fn new(allocation: &Allocation) -> Self {
@@ -41,8 +41,7 @@ impl Partners {
         for (result, read) in phis.chain(moves) {
             let (one, other) = (use_nodes[result as usize], use_nodes[read as usize]);
             if one != IN_MEMORY && other != IN_MEMORY && one != other && nodes[one].file == nodes[other].file {
-                pairs
-                    .extend([u64::from(one.0) << 32 | u64::from(other.0), u64::from(other.0) << 32 | u64::from(one.0)]);
+                pairs.extend([(one, other), (other, one)]);
             }
         }
         pairs.sort_unstable();
@@ -51,8 +50,8 @@ impl Partners {
 
     /// The first few partners of a node.
     fn of(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
-        let pairs = self.0[self.0.partition_point(|pair| pair >> 32 < node.0.into())..].iter().take(4);
-        pairs.take_while(move |&pair| pair >> 32 == node.0.into()).map(|&pair| NodeId(pair as u32))
+        let pairs = self.0[self.0.partition_point(|&(one, _)| one < node)..].iter().take(4);
+        pairs.take_while(move |&&(one, _)| one == node).map(|&(_, partner)| partner)
     }
 
     /// A free place that the node would share with a partner, or with a partner's partner.

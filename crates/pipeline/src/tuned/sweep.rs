@@ -4,11 +4,11 @@
 //! fewest reloads and stores, with loops counted several times. That is Belady's rule with costs. It leaves only until
 //! its next read, so reads that are close together share one reload. Cuts that later ones made needless are undone.
 
+use std::cmp::Reverse;
 use std::ops::Range;
 
 use regscope_ir::BlockId;
 use regscope_lcra::{Benefit, NodeId};
-use regscope_trace::order_by;
 
 use super::Cuts;
 use super::pressure::Pressure;
@@ -227,9 +227,10 @@ impl<'a> Sweep<'a> {
 
 /// Drops the cuts whose nodes now fit where they were, the dearest first, and of equals the latest.
 fn undo_needless(cuts: &mut Vec<Cut>, pressure: &mut Pressure, allocation: &Allocation) {
-    let last = cuts.len().saturating_sub(1);
-    for index in order_by(cuts.len(), &|index| !(cuts[last - index].cost.min(1 << 30) as u32)) {
-        let cut = &mut cuts[last - index];
+    let mut order: Vec<usize> = (0..cuts.len()).collect();
+    order.sort_unstable_by_key(|&index| Reverse((cuts[index].cost, index)));
+    for index in order {
+        let cut = &mut cuts[index];
         if pressure.has_room_for(&allocation.nodes, cut.node, &cut.points) {
             pressure.shift(&allocation.nodes, cut.node, &cut.points, 1);
             cut.reached.clear();

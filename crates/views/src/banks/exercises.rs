@@ -1,9 +1,11 @@
 //! Predicting what a request returns, and laying out a whole script by hand.
 
+use std::cmp::Reverse;
+
 use regscope_banks::{Allocator, Bundles, Hardware, Op, OpId, Place, Reg, Request};
 use regscope_import::{Cursor, Diagnostic};
 use regscope_scene::{Question, Sentence, Task, Verdict};
-use regscope_trace::{Untraced, order_by};
+use regscope_trace::Untraced;
 
 use super::{Run, failure, phrases};
 use crate::words::count;
@@ -140,7 +142,9 @@ fn best_layout(run: &Run, items: &[Item]) -> Option<(usize, Layout)> {
         [&|_| 0, &size, &|item| item.end.0, &|item| size(item).saturating_mul(item.end.0 - item.op.0)];
     let fit = |priority: &dyn Fn(&Item) -> u32| {
         let mut layout = claims(run, items);
-        for index in order_by(items.len(), &|index| !priority(&items[index])) {
+        let mut order: Vec<usize> = (0..items.len()).collect();
+        order.sort_by_key(|&index| Reverse(priority(&items[index])));
+        for index in order {
             let Some(request) = items[index].request else { continue };
             let mut state = run.listing.script.start();
             rivals(items, &layout, &items[index]).for_each(|(_, place)| state.claim(place));

@@ -17,7 +17,6 @@ const LEAST_RING: f32 = 62.0;
 const EVEN_RING: usize = 8;
 const PADDING: f32 = NODE_RADIUS + 12.0;
 const TILE: f32 = 512.0;
-const PLACE_BITS: u64 = (1 << 24) - 1;
 
 /// A node's place on a ring. The arc of its copy comes from `source_angle`.
 #[derive(Clone, Copy, Debug)]
@@ -41,7 +40,7 @@ pub struct Layout {
     pub nodes: Vec<Node>,
     pub size: Size,
     /// Each node's tile and then its place, sorted, so that a window's nodes are found without looking at the rest.
-    tiles: Vec<u64>,
+    tiles: Vec<((u32, u32), PlaceId)>,
 }
 
 /// The trees of a graph: all that is left when the edges of its cycles are taken away.
@@ -147,7 +146,7 @@ impl Layout {
         nodes
             .iter_mut()
             .for_each(|node| node.at = node.at + shifts.get(node.component as usize).copied().unwrap_or_default());
-        let mut tiles: Vec<_> = places().map(|place| tile(nodes[place.index()].at) | u64::from(place.0)).collect();
+        let mut tiles: Vec<_> = places().map(|place| (tile(nodes[place.index()].at), place)).collect();
         tiles.sort_unstable();
         Self { nodes, size, tiles }
     }
@@ -157,18 +156,20 @@ impl Layout {
         let mut found = Vec::new();
         for row in (area.y / TILE) as u32..=(area.bottom() / TILE) as u32 {
             let y = (row as f32 + 0.5) * TILE;
-            let (first, last) = (tile(Point::new(area.x, y)), tile(Point::new(area.right(), y)) | PLACE_BITS);
-            let run =
-                self.tiles[self.tiles.partition_point(|&key| key < first)..].iter().take_while(|&&key| key <= last);
-            let places = run.map(|key| PlaceId((key & PLACE_BITS) as u32));
+            let (first, last) = (tile(Point::new(area.x, y)), tile(Point::new(area.right(), y)));
+            let run = self.tiles[self.tiles.partition_point(|&(tile, _)| tile < first)..]
+                .iter()
+                .take_while(|&&(tile, _)| tile <= last);
+            let places = run.map(|&(_, place)| place);
             found.extend(places.filter(|place| area.contains(self.nodes[place.index()].at)));
         }
         found
     }
 }
 
-fn tile(at: Point) -> u64 {
-    ((at.y / TILE) as u64) << 44 | ((at.x / TILE) as u64) << 24
+/// The row and the column of the tile that holds a point.
+fn tile(at: Point) -> (u32, u32) {
+    ((at.y / TILE) as u32, (at.x / TILE) as u32)
 }
 
 fn best_packing(boxes: &[Rect], window: Size) -> (Vec<Point>, Size) {

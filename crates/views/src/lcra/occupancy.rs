@@ -32,7 +32,7 @@ impl Occupancy {
         for &node in steps.iter().flat_map(Step::placed) {
             let Some((step, position)) = placements[node.index()] else { continue };
             let bytes = footprint(problem, node, position);
-            let is_new_shape = shapes.insert(u64::from(bytes.start) << 32 | u64::from(bytes.end));
+            let is_new_shape = shapes.insert(bytes.clone());
             let registers = if bytes.is_empty() { 0..0 } else { bytes.start / width..bytes.end.div_ceil(width) };
             tenants.extend(registers.map(|register| Tenant { register, step, node, is_new_shape }));
         }

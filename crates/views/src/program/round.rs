@@ -1,6 +1,7 @@
 //! One round's rows and live ranges. They are picked out when the round is looked at.
 
 use std::cell::{OnceCell, RefCell};
+use std::cmp::Reverse;
 use std::ops::Range;
 use std::rc::Rc;
 
@@ -68,17 +69,16 @@ impl Round {
 /// The top of each of the highest hills: of those that outgrow `room`, or else of those near the highest point.
 fn peaks(sheet: &Sheet, room: u32) -> Vec<u32> {
     let top = sheet.pressure.iter().copied().max().unwrap_or(0);
-    let (level, mut start, mut keys) = ((top - top / 8).min(room + 1).max(1), 0, Vec::new());
+    let (level, mut start, mut peaks) = ((top - top / 8).min(room + 1).max(1), 0, Vec::new());
     for run in sheet.pressure.chunk_by(|&one, &next| (one >= level) == (next >= level)) {
         let row = sheet.highest(start..start + run.len() as u32);
-        keys.extend((run[0] >= level).then(|| u64::from(top - sheet.pressure[row as usize]) << 32 | u64::from(row)));
+        peaks.extend((run[0] >= level).then_some(row));
         start += run.len() as u32;
     }
-    keys.sort_unstable();
-    keys.truncate(MOST_PEAKS);
-    keys.iter_mut().for_each(|key| *key &= u64::from(u32::MAX));
-    keys.sort_unstable();
-    keys.iter().map(|&row| row as u32).collect()
+    peaks.sort_by_key(|&row| Reverse(sheet.pressure[row as usize]));
+    peaks.truncate(MOST_PEAKS);
+    peaks.sort_unstable();
+    peaks
 }
 
 impl Run {

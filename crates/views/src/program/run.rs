@@ -54,8 +54,8 @@ pub struct Run {
     machine: OnceCell<Machine>,
     names: Vec<String>,
     ids: FxHashMap<String, u32>,
-    /// Each instruction's line above its number, in order.
-    lines: Vec<u64>,
+    /// The instructions, in the order of their lines.
+    lines: Vec<(u32, InstrId)>,
 }
 
 impl Run {
@@ -66,8 +66,7 @@ impl Run {
         };
         let names: Vec<String> =
             compiled.node_names(&program).into_iter().zip(compiled.nodes.ids()).map(named).collect();
-        let mut lines: Vec<u64> =
-            program.instrs.iter().zip(0..).map(|(instr, id)| u64::from(instr.line) << 32 | id).collect();
+        let mut lines: Vec<_> = program.instrs.iter().zip(0..).map(|(instr, id)| (instr.line, InstrId(id))).collect();
         lines.sort_unstable();
         let code = compiled.result.as_ref().ok();
         let (flow, drafts) = (Flow::new(&program), Drafts::new(&program, &compiled));
@@ -200,8 +199,8 @@ impl Run {
     pub(super) fn instr_of(&self, subject: &Subject) -> Option<InstrId> {
         match subject {
             Subject::Line(line @ 1..) => {
-                let key = self.lines.get(self.lines.partition_point(|key| key >> 32 < u64::from(*line)))?;
-                (key >> 32 == u64::from(*line)).then_some(InstrId(*key as u32))
+                let &(found, instr) = self.lines.get(self.lines.partition_point(|(own, _)| own < line))?;
+                (found == *line).then_some(instr)
             }
             Subject::Item(kind, number) if kind == INSTRUCTION => {
                 number.checked_sub(1).filter(|&index| (index as usize) < self.lines.len()).map(InstrId)

@@ -10,7 +10,7 @@ use regscope_import::lcra::NamedProblem;
 use regscope_ir::{Packing, Place, Program};
 use regscope_lcra::{Event, Failure, Outcome, place_in_order};
 use regscope_pipeline::{Compiled, Node, NodeId, NodeKind, Reason};
-use regscope_trace::{Untraced, order_by};
+use regscope_trace::Untraced;
 
 use super::Run;
 use super::steps::Step;
@@ -68,7 +68,8 @@ impl Solver {
         let (nodes, total) = run.members(round, scope);
         let problem = compiled.problem_among(&run.program, round, &nodes)?;
         let padded = problem.nodes().len();
-        let by_number: Vec<u32> = order_by(nodes.len(), &|index| nodes[index].0).map(|index| index as u32).collect();
+        let mut by_number: Vec<u32> = (0..nodes.len() as u32).collect();
+        by_number.sort_by_key(|&index| nodes[index as usize]);
         let local = |node: NodeId| find(&nodes, &by_number, node);
         let position = |node: NodeId, byte| Compiled::class_start(&run.program, compiled.nodes[node].file) + byte;
 
@@ -266,8 +267,7 @@ impl Run {
         }
         if scope != Scope::Whole {
             // Temporaries are numbered last, but their neighbours in the matrix should be those in the code.
-            let order = order_by(members.len(), &|index| extents[members[index].index()].rows.start);
-            members = order.map(|index| members[index]).collect();
+            members.sort_by_key(|node| extents[node.index()].rows.start);
         }
         (members, total)
     }

@@ -2,8 +2,6 @@
 
 use std::ops::Range;
 
-use regscope_trace::order_by;
-
 #[derive(Clone, Copy)]
 pub(super) struct Span {
     pub start: u32,
@@ -15,7 +13,9 @@ pub(super) struct Span {
 
 impl Span {
     pub fn by_start(spans: &[Self]) -> Vec<Self> {
-        order_by(spans.len(), &|index| spans[index].start).map(|index| spans[index]).collect()
+        let mut sorted = spans.to_vec();
+        sorted.sort_by_key(|span| span.start);
+        sorted
     }
 }
 

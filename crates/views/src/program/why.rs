@@ -1,5 +1,6 @@
 //! Why a round fails, or why a program that fits uses the registers it does. Every witness is checked.
 
+use std::cmp::Reverse;
 use std::rc::Rc;
 
 use regscope_ir::{File, ValueId};
@@ -148,11 +149,9 @@ impl Run {
             }
         }
         let line = |found: Option<(u32, u32)>| Some(self.number(round.rows.instr_near(self, found?.1)?));
-        let key = |node: &NodeId| {
-            u64::from(!nearest[node.index()].1.map_or(0, |(distance, _)| distance)) << 32 | u64::from(node.0)
-        };
-        let mut keys: Vec<u64> = nodes.iter().map(key).collect();
-        keys.sort_unstable();
+        let mut latest_read_first = nodes.to_vec();
+        latest_read_first
+            .sort_by_key(|&node| (Reverse(nearest[node.index()].1.map_or(0, |(distance, _)| distance)), node));
         let involved = |node: NodeId| Involved {
             node,
             name: self.name(node).into(),
@@ -161,7 +160,7 @@ impl Run {
             defined: line(nearest[node.index()].0),
             next_use: line(nearest[node.index()].1),
         };
-        keys.iter().map(|&key| involved(NodeId(key as u32))).collect()
+        latest_read_first.into_iter().map(involved).collect()
     }
 
     pub fn involved_sentence(&self, value: &Involved) -> Sentence {

@@ -5,7 +5,7 @@ use regscope_import::Cursor;
 use regscope_import::schedule::NamedBlock;
 use regscope_scene::{Question, Sentence, Task, Verdict};
 use regscope_schedule::{Entry, Id, Kind, PerInstr, Strategy, order};
-use regscope_trace::{Untraced, order_by};
+use regscope_trace::Untraced;
 
 use super::state::Status;
 use super::steps::What;
@@ -24,9 +24,9 @@ pub fn question(run: &Run, step: u32) -> Option<Question> {
         _ => return None,
     };
     let coming = run.solution.entries[placed as usize..].iter().filter_map(|entry| entry.instr());
-    let coming: Vec<Id> = coming.filter(|&id| !run.kind(id).is_meta()).take(CANDIDATES).collect();
+    let mut coming: Vec<Id> = coming.filter(|&id| !run.kind(id).is_meta()).take(CANDIDATES).collect();
     // In the order of the pending list, since the schedule's would give the answer away.
-    let by_depth = order_by(coming.len(), &|index| run.input.graph.pending.rank[coming[index]]);
+    coming.sort_by_key(|&id| run.input.graph.pending.rank[id]);
     let sentence = run.step_sentence(step);
     let verdict = |choice: Option<Id>| {
         let why = match (choice.map(|id| (id, run.status(id, placed))), answer) {
@@ -43,7 +43,7 @@ pub fn question(run: &Run, step: u32) -> Option<Question> {
         };
         (choice.map_or("nop", |id| run.name(id)).into(), Verdict { right: choice == answer, why })
     };
-    let choices = by_depth.map(|index| Some(coming[index])).chain([None]).map(verdict).collect();
+    let choices = coming.into_iter().map(Some).chain([None]).map(verdict).collect();
     Some(Question {
         prompt: Sentence::new(format!("What goes in slot {}?", run.index.slots_before[placed as usize] + 1), ""),
         choices,

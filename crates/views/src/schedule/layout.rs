@@ -2,7 +2,6 @@
 
 use regscope_import::schedule::NamedBlock;
 use regscope_schedule::{Edge, Edges, Id, PerInstr};
-use regscope_trace::order_by;
 
 /// Positions across a layer are in these parts of a node's pitch.
 pub const PARTS: i32 = 8;
@@ -74,7 +73,8 @@ fn arrange(layer: &mut Vec<Id>, nodes: &mut PerInstr<Node>, neighbours: &[&Edges
         sum.checked_div(count).map_or(i32::MAX, |mean| mean as i32)
     };
     let wishes: Vec<i32> = layer.iter().map(|&id| wish(id)).collect();
-    let order: Vec<usize> = order_by(layer.len(), &|member| wishes[member] as u32).collect();
+    let mut order: Vec<usize> = (0..layer.len()).collect();
+    order.sort_by_key(|&member| wishes[member] as u32);
     let (mut next, mut pushed) = (0, 0);
     let mut places = Vec::with_capacity(order.len());
     for &member in &order {

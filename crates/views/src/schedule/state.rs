@@ -39,7 +39,7 @@ pub struct Index {
     /// The place of the entry in each slot.
     pub slots: Vec<u32>,
     /// The places of the pending list's entries, sorted within each chunk.
-    chunks: Vec<u64>,
+    chunks: Vec<u32>,
     pub tenures: Vec<Tenure>,
     safe_from: PerInstr<u32>,
     pub lifetimes: Lifetimes,
@@ -84,8 +84,8 @@ impl Index {
                 _ => {}
             }
         }
-        let mut chunks: Vec<u64> = graph.pending.list.iter().map(|&id| place[id].into()).collect();
-        chunks.chunks_mut(CHUNK).for_each(<[u64]>::sort_unstable);
+        let mut chunks: Vec<u32> = graph.pending.list.iter().map(|&id| place[id]).collect();
+        chunks.chunks_mut(CHUNK).for_each(<[u32]>::sort_unstable);
         let lifetimes = Lifetimes::new(block, graph, entries);
         let mut tenants = vec![Vec::new(); Register::COUNT];
         for scalar in &lifetimes.all {
@@ -144,10 +144,7 @@ impl Run {
     }
 
     fn pending_by_chunk(&self, placed: u32) -> impl Iterator<Item = usize> {
-        self.index
-            .chunks
-            .chunks(CHUNK)
-            .map(move |chunk| chunk.len() - chunk.partition_point(|&place| place < placed.into()))
+        self.index.chunks.chunks(CHUNK).map(move |chunk| chunk.len() - chunk.partition_point(|&place| place < placed))
     }
 
     pub(super) fn pending_count(&self, placed: u32) -> usize {
