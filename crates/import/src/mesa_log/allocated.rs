@@ -7,9 +7,9 @@ use regscope_ir::{MIDGARD, Mask};
 use super::assumptions::{Assumption, Assumptions};
 use super::disassembly::Disassembly;
 use super::instruction::{Instruction, Name, Operand, Role};
-use super::landmarks::has;
 use super::listing::Listing;
 use super::recover::uniform;
+use super::traffic::{Traffic, count_traffic, traffic};
 use super::{Statistics, lanes};
 
 pub const WORK_REGISTERS: usize = 16;
@@ -21,6 +21,8 @@ pub struct Allocated {
     pub blocks: Vec<Block>,
     /// Counted from the lines.
     pub counts: Statistics,
+    /// As Mesa printed them, if the log has them.
+    pub statistics: Option<Statistics>,
 }
 
 #[derive(Clone)]
@@ -46,14 +48,8 @@ pub struct Line {
     pub address: Option<u32>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Traffic {
-    Spill,
-    Fill,
-}
-
 impl Allocated {
-    pub(super) fn new(listing: &Listing, assumptions: &mut Assumptions) -> Self {
+    pub(super) fn new(listing: &Listing, statistics: Option<Statistics>, assumptions: &mut Assumptions) -> Self {
         let instructions = &listing.instructions;
         let registers = work_registers(instructions);
         let disassembly = Disassembly::read(&listing.following);
@@ -93,7 +89,12 @@ impl Allocated {
             spills,
             fills,
         };
-        Self { lines, blocks: listing.blocks.clone(), counts }
+        Self { lines, blocks: listing.blocks.clone(), counts, statistics }
+    }
+
+    /// What may be called Mesa's figures: its own, where it printed them.
+    pub fn figures(&self) -> Statistics {
+        self.statistics.unwrap_or(self.counts)
     }
 }
 
@@ -132,7 +133,7 @@ impl Line {
     }
 }
 
-fn register(operand: &Operand) -> Option<u32> {
+pub(super) fn register(operand: &Operand) -> Option<u32> {
     if let Name::Register(number) = operand.name { Some(number) } else { None }
 }
 
@@ -150,43 +151,4 @@ fn work_registers(instructions: &[Instruction]) -> u32 {
     let written = instructions.iter().filter_map(|each| register(&each.dest));
     let read = instructions.iter().flat_map(installed).filter_map(register).filter(|&number| number < FIRST_LENT);
     written.chain(read).filter(|&number| number < WORK_REGISTERS as u32).max().map_or(0, |highest| highest + 1)
-}
-
-/// The shader's own loads and stores have an address in a register, or may be spilled.
-fn traffic(instruction: &Instruction) -> Option<Traffic> {
-    let is_direct = instruction.sources[1..].iter().all(|source| source.name == Name::Nothing);
-    match () {
-        _ if !instruction.no_spill || !is_direct || !has(instruction.op, "128") => None,
-        _ if instruction.is("ST.") => Some(Traffic::Spill),
-        _ if instruction.is("LD.") => Some(Traffic::Fill),
-        _ => None,
-    }
-}
-
-/// Mesa counts a spill for each write of a spilled value, though the writes of one bundle share a store. It does not
-/// count the load that lets a partial write keep the other lanes.
-fn count_traffic(instructions: &[Instruction]) -> (u32, u32) {
-    let (mut spills, mut fills) = (0, 0u32);
-    // For each byte of the two load/store registers, the instruction that last wrote it.
-    let mut writers = [[None; 16]; 2];
-    let bytes = |operand: &Operand| {
-        let (mask, register) = (operand.mask(), register(operand).and_then(|number| number.checked_sub(26)));
-        (0..16)
-            .filter(move |byte| mask >> byte & 1 != 0)
-            .filter_map(move |byte| Some((register.filter(|&own| own < 2)? as usize, byte)))
-    };
-    for (index, instruction) in instructions.iter().enumerate() {
-        if traffic(instruction) == Some(Traffic::Spill) {
-            let stored = bytes(&instruction.sources[0]);
-            let mut stored: Vec<u32> = stored.filter_map(|(register, byte)| writers[register][byte].take()).collect();
-            stored.sort_unstable();
-            stored.dedup();
-            let merged = stored.iter().filter(|&&writer| traffic(&instructions[writer as usize]).is_some()).count();
-            spills += (stored.len() - merged).max(1) as u32;
-            fills = fills.saturating_sub(merged as u32);
-        }
-        fills += u32::from(traffic(instruction) == Some(Traffic::Fill));
-        bytes(&instruction.dest).for_each(|(register, byte)| writers[register][byte] = Some(index as u32));
-    }
-    (spills, fills)
 }

@@ -16,12 +16,14 @@ mod nodes;
 mod recover;
 mod split;
 mod statistics;
+mod traffic;
 
-pub use allocated::{Allocated, Block, Line, Traffic, WORK_REGISTERS};
+pub use allocated::{Allocated, Block, Line, WORK_REGISTERS};
 use regscope_ir::{MIDGARD, Program, Target};
 use regscope_scene::Lab;
 pub(crate) use split::stages;
 pub use statistics::Statistics;
+pub use traffic::Traffic;
 
 use self::assumptions::{Assumption, Assumptions};
 use self::listing::{Form, Listing};
@@ -34,7 +36,6 @@ pub struct Stage {
     /// In the text form. Each instruction ends in `@` and its line of the log.
     pub program: Option<String>,
     pub allocated: Option<Allocated>,
-    pub statistics: Option<Statistics>,
     /// A sentence for each kind of thing that the text left open.
     pub assumptions: Vec<String>,
 }
@@ -55,17 +56,15 @@ pub fn read(document: &Document, target: Option<&'static Target>) -> Result<Stag
         program = Some(recover::text(&listing, &nodes, target.unwrap_or(&MIDGARD), &mut assumptions));
     }
     if let Some(listing) = last(true) {
-        allocated = Some(Allocated::new(listing, &mut assumptions));
+        allocated = Some(Allocated::new(listing, document.text.lines().find_map(Statistics::read), &mut assumptions));
     }
     if let Some(listing) = listings.iter().find(|listing| listing.has_lost_bundles) {
         assumptions.note(Assumption::Bundles, listing.instructions[0].line);
     }
-    let lines = || document.text.lines();
     Ok(Stage {
-        kind: lines().find_map(landmarks::stage_header),
+        kind: document.text.lines().find_map(landmarks::stage_header),
         program,
         allocated,
-        statistics: lines().find_map(Statistics::read),
         assumptions: assumptions.sentences(),
     })
 }

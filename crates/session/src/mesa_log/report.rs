@@ -10,12 +10,12 @@ pub(super) fn beside(ours: Option<Report>, stage: Stage) -> Report {
     let mut report = ours.or_else(|| usage.as_ref().map(mesa_alone)).expect("a stage has a program or an allocation");
     report.fields["stage"] = stage.kind.into();
     if let Some(usage) = &usage {
-        report.fields["mesa"] = fields(usage, stage.statistics);
+        report.fields["mesa"] = fields(usage);
         report.text += "\nWhat Mesa did\n";
-        for (name, figure) in usage.code.counts.named() {
+        for (name, figure) in usage.code.figures().named() {
             report.text += &format!("  {name:<15} {figure}\n");
         }
-        report.text += &format!("  {}\n  {}\n", usage.peak_sentence(), agreement(usage.code.counts, stage.statistics));
+        report.text += &format!("  {}\n  {}\n", usage.peak_sentence(), agreement(&usage.code));
     }
     if !stage.assumptions.is_empty() {
         report.text += "\nAssumed\n";
@@ -28,11 +28,11 @@ pub(super) fn beside(ours: Option<Report>, stage: Stage) -> Report {
 /// With no program, there is nothing to run or to check Mesa's code against, and the figures are Mesa's.
 fn mesa_alone(usage: &Usage) -> Report {
     let listing: String = usage.code.lines.iter().map(|line| format!("{}\n", line.text)).collect();
-    let mut fields = figures(usage.code.counts);
+    let mut fields = figures(usage.code.figures());
     fields["checked"] = false.into();
     fields["moves"] = Value::Null;
     fields["listing"] = listing.as_str().into();
-    Report { fields, text: listing, spills: usage.code.counts.spills }
+    Report { fields, text: listing, spills: usage.code.figures().spills }
 }
 
 fn figures(statistics: Statistics) -> Value {
@@ -41,7 +41,8 @@ fn figures(statistics: Statistics) -> Value {
     fields
 }
 
-fn fields(usage: &Usage, statistics: Option<Statistics>) -> Value {
+fn fields(usage: &Usage) -> Value {
+    let statistics = usage.code.statistics;
     let (mut fields, lines) = (figures(usage.code.counts), &usage.code.lines);
     let by_line = |figure: &dyn Fn(usize) -> u32| Value::from((0..lines.len()).map(figure).collect::<Vec<_>>());
     let marked = |traffic| {

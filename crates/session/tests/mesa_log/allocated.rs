@@ -31,8 +31,9 @@ fn a_value_read_in_a_loop_is_live_all_round_it() {
 fn statistics_that_differ_are_reported() {
     let log = LOG.replace("1:1 spills", "1:2 spills");
     assert_eq!(run(&log).unwrap()["mesa"]["agrees"], false);
-    let notes = open(&log).frame(Look::default(), &[], true).notes;
-    assert!(format!("{notes:?}").contains("fills 2, not 1"));
+    let player = open(&log);
+    assert!(player.outline().summary.starts_with("Mesa: 3 registers, 1 spill, 2 fills"));
+    assert!(format!("{:?}", player.frame(Look::default(), &[], true).notes).contains("fills 1, not 2"));
 }
 
 #[test]
@@ -46,6 +47,30 @@ fn partial_writes_of_a_spilled_value_are_counted_as_mesa_counts_them() {
     ]);
     let fields = run(&log).unwrap();
     assert_eq!(json!([fields["spills"], fields["fills"], fields["checked"]]), json!([2, 0, false]));
+}
+
+#[test]
+fn writes_that_reach_their_store_through_a_move_are_counted_as_mesa_counts_them() {
+    let count = |writes: &[&str], moved: &str, stored: &str| {
+        let (moved, stored) = (
+            format!("vmul.MOV R26.u32.xyzw, R2.u32.{moved} /* no spill */\n"),
+            format!("ST.128 _, R26.u32.{stored}, _, _, _ /* no spill */\n"),
+        );
+        let fields = run(&block(&[writes, &[&moved, &stored]].concat())).unwrap();
+        [&fields["spills"], &fields["fills"]].map(|figure| figure.as_u64().unwrap())
+    };
+    let load = "LD.128 R2.u32.xyzw, _, _, _, _ /* no spill */\n";
+    let [xy, z, zw] = ["vmul.FMOV R2.f32.xy", "sadd.FMOV R2.f32.z", "vadd.FMOV R2.f32.zw"]
+        .map(|write| format!("{write}, #0 /* no spill */"));
+    let reader = "lut.MOV R28.u32.xyzw, R2.u32.xyzw\n";
+    assert_eq!(count(&[load, &xy, reader], "xyzw", "xyzw"), [1, 0]);
+    assert_eq!(count(&[load, &xy, &z, reader], "xyzw", "xyzw"), [2, 0]);
+    assert_eq!(count(&[load, &xy, &zw, reader], "xyzw", "xyzw"), [2, 0]);
+    // The lanes that are not stored hold another value, which was filled.
+    assert_eq!(count(&[load, &zw, reader], "zwww", "xy"), [1, 1]);
+    // The shader's own moves: of a filled value, and of one that two bundles took out of the texture registers.
+    assert_eq!(count(&[load], "xyzw", "xyzw"), [1, 1]);
+    assert_eq!(count(&[load, &xy, "", &zw, ""], "xyzw", "xyzw"), [1, 1]);
 }
 
 #[test]

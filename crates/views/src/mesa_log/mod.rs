@@ -11,7 +11,7 @@ mod registers;
 mod sentences;
 mod usage;
 
-use regscope_import::mesa_log::{Stage, Statistics};
+use regscope_import::mesa_log::Stage;
 use regscope_scene::{
     Action, Block, Lab, Look, Note, Options, Outline, Pen, Position, Question, Sentence, Subject, Task, Verdict,
 };
@@ -32,7 +32,6 @@ pub struct MesaRecording {
     /// How many steps ours has.
     our_steps: u32,
     our_start: u32,
-    statistics: Option<Statistics>,
     assumptions: Vec<String>,
     program: Option<String>,
     options: Options,
@@ -44,11 +43,11 @@ fn row_of(usage: &Usage, subject: &Subject) -> Option<usize> {
 
 impl MesaRecording {
     pub fn new(stage: Stage, ours: Option<Box<dyn Recording>>, options: Options) -> Self {
-        let Stage { allocated, statistics, assumptions, program, .. } = stage;
+        let Stage { allocated, assumptions, program, .. } = stage;
         let (our_steps, our_start) =
             ours.as_ref().map(|ours| ours.outline()).map_or((0, 0), |own| (own.step_count, own.start));
         let mesa = allocated.map(|code| MesaPhase::new(Usage::new(code), our_steps));
-        Self { ours, mesa, our_steps, our_start, statistics, assumptions, program, options }
+        Self { ours, mesa, our_steps, our_start, assumptions, program, options }
     }
 
     fn ours_at(&self, step: u32) -> Option<&dyn Recording> {
@@ -68,9 +67,9 @@ impl MesaRecording {
     }
 
     fn mesa_note(&self, mesa: &MesaPhase, is_shown: bool) -> Note {
-        let (usage, counts) = (&mesa.usage, mesa.usage.code.counts);
+        let (usage, counts) = (&mesa.usage, mesa.usage.code.figures());
         let figures = counts.named().map(|(name, figure)| crate::words::count(figure, &name[..name.len() - 1]));
-        let mut blocks = vec![Block::text(figures.join(", ") + ".", agreement(counts, self.statistics))];
+        let mut blocks = vec![Block::text(figures.join(", ") + ".", agreement(&usage.code))];
         let mut buttons = vec![("Go to Mesa's peak".into(), Action::Seek(mesa.step_of(usage.peak)))];
         if is_shown {
             buttons.extend(self.ours.is_some().then(|| ("Go to our run".into(), Action::Seek(self.our_start))));

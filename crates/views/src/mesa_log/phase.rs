@@ -56,7 +56,7 @@ impl MesaPhase {
 
     /// Adds the phase to the outline of the steps before it. A log opens here, on what really happened.
     pub fn extend(&self, outline: &mut Outline) {
-        let (usage, counts) = (&self.usage, self.usage.code.counts);
+        let (usage, counts) = (&self.usage, self.usage.code.figures());
         outline.start = self.first_step;
         outline.step_count += 1 + self.rows.len() as u32;
         outline.phases.push(Phase::new("Mesa's result", self.first_step, &VIEWS.map(|(name, ..)| name)));

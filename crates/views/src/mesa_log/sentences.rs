@@ -1,6 +1,6 @@
 //! What Mesa did, in words.
 
-use regscope_import::mesa_log::{Statistics, Traffic};
+use regscope_import::mesa_log::{Allocated, Statistics, Traffic};
 use regscope_scene::Sentence;
 
 use super::usage::{Usage, name};
@@ -9,21 +9,21 @@ use crate::words::{count, list};
 const MOST_NAMES: usize = 4;
 
 /// How our counts of the allocated code compare with the statistics that Mesa printed.
-pub fn agreement(counted: Statistics, printed: Option<Statistics>) -> String {
-    let Some(printed) = printed else {
+pub fn agreement(code: &Allocated) -> String {
+    let Some(printed) = code.statistics else {
         return "The log has no statistics to compare with; `MIDGARD_MESA_DEBUG=shaders,shaderdb` adds them.".into();
     };
-    let pairs = counted.named().into_iter().zip(printed.named()).filter(|(ours, theirs)| ours != theirs);
-    let differences: Vec<_> = pairs.map(|((name, ours), (_, theirs))| format!("{name} {theirs}, not {ours}")).collect();
+    let pairs = code.counts.named().into_iter().zip(printed.named()).filter(|(ours, theirs)| ours != theirs);
+    let differences: Vec<_> = pairs.map(|((name, ours), (_, theirs))| format!("{name} {ours}, not {theirs}")).collect();
     match differences.is_empty() {
         true => "These counts agree with the log's statistics.".into(),
-        false => format!("The log's statistics differ from these counts: they give {}.", differences.join("; ")),
+        false => format!("These are the log's statistics. Our count of its code differs: {}.", differences.join("; ")),
     }
 }
 
 impl Usage {
     pub(super) fn summary(&self) -> String {
-        let Statistics { registers, spills, fills, .. } = self.code.counts;
+        let Statistics { registers, spills, fills, .. } = self.code.figures();
         let fills = if fills > 0 { format!(", {}", count(fills, "fill")) } else { String::new() };
         format!("{}, {}{fills}", count(registers, "register"), count(spills, "spill"))
     }
