@@ -5,6 +5,7 @@ mod batch;
 mod book;
 mod figure;
 mod input;
+mod maths;
 mod memory;
 mod progress;
 mod terminal;

@@ -89,6 +89,7 @@ pub struct Instr {
     /// For a pointer, the type that it points to.
     pub ty: Type,
     pub args: SmallVec<[Id; 4]>,
+    /// 0 if it has none.
     pub line: u32,
     /// Whether 16 bits are enough for the result.
     pub is_relaxed: bool,

@@ -9,6 +9,8 @@ use crate::types::{Scalar, Type};
 
 #[derive(Clone)]
 pub struct Signature {
+    /// The position of its name, where it is first declared.
+    at: usize,
     function: FunctionId,
     parameters: Vec<Parameter>,
     result: Type,
@@ -43,6 +45,7 @@ impl Parser<'_> {
             parameters: self.parameters()?,
             result,
             precision,
+            at,
         };
         let overloads = self.signatures.entry(name.into()).or_default();
         match overloads.iter().find(|earlier| earlier.types().eq(signature.types())) {
@@ -122,6 +125,10 @@ impl Parser<'_> {
 
     pub(super) fn call(&mut self, name: &str, at: usize) -> Result<Operand> {
         let arguments = self.arguments()?;
+        self.on_line_of(at, |parser| parser.call_with(name, &arguments, at))
+    }
+
+    fn call_with(&mut self, name: &str, arguments: &[Operand], at: usize) -> Result<Operand> {
         let given = || arguments.iter().map(|argument| &argument.ty);
         let passes = |(argument, Parameter { ty, is_in, is_out, .. }): (&Type, &Parameter)| {
             (!is_in || converts(argument, ty)) && (!is_out || converts(ty, argument))
@@ -132,10 +139,10 @@ impl Parser<'_> {
         let conversions = |signature: &&Signature| given().zip(signature.types()).filter(|(a, b)| a != b).count();
         let overloads = self.signatures.get(name).map_or(&[][..], Vec::as_slice);
         if let Some(signature) = overloads.iter().filter(fits).min_by_key(conversions).cloned() {
-            return self.invoke(&signature, &arguments, at);
+            return self.invoke(&signature, arguments, at);
         }
         let is_declared = !overloads.is_empty() || super::builtin::is_known(name);
-        self.builtin(name, &arguments).ok_or_else(|| match is_declared {
+        self.builtin(name, arguments).ok_or_else(|| match is_declared {
             true => self.refuse(at, format!("no `{name}` takes ({})", type_list(given()))),
             false => self.refuse(at, format!("`{name}` is not declared")),
         })
@@ -177,7 +184,7 @@ impl Parser<'_> {
         })?;
         self.body = Some(Vec::new());
         let (colour, position) = self.shadertoy_arguments();
-        self.invoke(&image, &[colour, position], self.position)?;
+        self.on_line_of(image.at, |parser| parser.invoke(&image, &[colour, position], image.at))?;
         self.module.functions.push(Function { body: self.body.take().unwrap_or_default(), ..Function::default() });
         Ok(("mainImage", FunctionId::new(self.module.functions.len() - 1)))
     }

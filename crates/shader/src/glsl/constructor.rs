@@ -12,7 +12,7 @@ impl Parser<'_> {
         let at = self.position;
         let ty = self.type_specifier()?;
         let arguments: Vec<_> = self.arguments()?.iter().map(|argument| self.read(argument)).collect();
-        self.construct(ty, arguments, at)
+        self.on_line_of(at, |parser| parser.construct(ty, arguments, at))
     }
 
     /// What follows the `=` of a declaration.
@@ -31,7 +31,7 @@ impl Parser<'_> {
                 self.expect(",")?;
             }
         }
-        self.construct(ty.clone(), parts, at)
+        self.on_line_of(at, |parser| parser.construct(ty.clone(), parts, at))
     }
 
     fn construct(&mut self, mut ty: Type, arguments: Vec<Operand>, at: usize) -> Result<Operand> {

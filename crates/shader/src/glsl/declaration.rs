@@ -220,8 +220,8 @@ impl Parser<'_> {
         let precision = self.precision_of(qualifiers, &ty);
         let mut variable = self.declare(Variable { name: name.into(), storage, ..Variable::temporary(ty) }, precision);
         if let Some(initial) = initial.filter(|_| storage == Storage::Private) {
-            let initial = self.coerce(&initial, &variable.ty, at)?;
-            self.write(&variable, &initial, at)?;
+            let initial = self.on_line_of(at, |parser| parser.coerce(&initial, &variable.ty, at))?;
+            self.on_line_of(at, |parser| parser.write(&variable, &initial, at))?;
             if qualifiers.is_const {
                 variable = Operand { constant: initial.constant, is_writable: false, ..variable };
             }

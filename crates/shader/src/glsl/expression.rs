@@ -28,10 +28,12 @@ impl Parser<'_> {
             let Some(operator) = sign.strip_suffix('=') else { return Ok(target) };
             parser.next();
             let mut value = parser.assignment()?;
-            if !operator.is_empty() {
-                value = parser.operate(operator, &target, &value, at)?;
-            }
-            parser.write(&target, &value, at)
+            parser.on_line_of(at, |parser| {
+                if !operator.is_empty() {
+                    value = parser.operate(operator, &target, &value, at)?;
+                }
+                parser.write(&target, &value, at)
+            })
         })
     }
 
@@ -67,13 +69,14 @@ impl Parser<'_> {
     fn binary(&mut self, floor: u8) -> Result<Operand> {
         let mut left = self.unary()?;
         while let Some((binding, _)) = binary_operator(self.peek()).filter(|&(binding, _)| binding > floor) {
-            let (at, sign) = (self.position, self.next());
             left = self.read(&left);
+            let (at, sign) = (self.position, self.next());
             left = if matches!(sign, "&&" | "||") {
                 self.short_circuit(sign, &left, binding, at)?
             } else {
                 let right = self.nested(|parser| parser.binary(binding))?;
-                self.operate(sign, &left, &right, at)?
+                let right = self.read(&right);
+                self.on_line_of(at, |parser| parser.operate(sign, &left, &right, at))?
             };
         }
         Ok(left)
@@ -99,7 +102,7 @@ impl Parser<'_> {
         }
         self.next();
         let operand = self.nested(Self::unary)?;
-        self.prefix(sign, &operand, at)
+        self.on_line_of(at, |parser| parser.prefix(sign, &operand, at))
     }
 
     fn postfix(&mut self) -> Result<Operand> {

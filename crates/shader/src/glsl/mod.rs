@@ -40,6 +40,8 @@ struct Parser<'a> {
     source: &'a str,
     tokens: &'a [Token<'a>],
     position: usize,
+    /// The operator or the name that instructions are being added for, if its operands have been read since.
+    emitting_for: Option<usize>,
     depth: usize,
     stage: String,
     dialect: preprocess::Dialect,
@@ -69,6 +71,7 @@ pub fn read(source: &str, stage: Option<&str>) -> Result<Module> {
         source,
         tokens: &preprocessed.tokens,
         position: 0,
+        emitting_for: None,
         depth: 0,
         stage,
         dialect: preprocessed.dialect,
@@ -171,9 +174,18 @@ impl<'a> Parser<'a> {
         self.body.as_mut().unwrap_or(&mut self.module.prologue)
     }
 
-    /// Adds an instruction, on the line of the token that was read last.
+    /// Puts what `emit` adds on the line of the token at `position`, since an expression may end many lines below.
+    fn on_line_of<Emitted>(&mut self, position: usize, emit: impl FnOnce(&mut Self) -> Emitted) -> Emitted {
+        let outer = self.emitting_for.replace(position);
+        let emitted = emit(self);
+        self.emitting_for = outer;
+        emitted
+    }
+
+    /// Adds an instruction. Outside `on_line_of`, it has the line of the token that was read last.
     fn emit(&mut self, op: Op, ty: &Type, args: &[Id], precision: Precision) -> Id {
-        let line = self.tokens.get(self.position.wrapping_sub(1)).map_or(0, |token| token.line);
+        let position = self.emitting_for.unwrap_or(self.position.wrapping_sub(1));
+        let line = self.tokens.get(position).map_or(0, |token| token.line);
         let (result, is_relaxed) = (self.module.new_id(), precision == Precision::Relaxed);
         self.code().push(Instr { op, result, ty: ty.clone(), args: args.into(), line, is_relaxed });
         result

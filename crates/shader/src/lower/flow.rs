@@ -33,6 +33,7 @@ impl Machine<'_> {
     }
 
     fn leave(&mut self, block: BlockId, label: Id) {
+        self.builder.leave(block);
         let edge = Edge { block, variables: self.variables.clone(), step: self.steps };
         self.pending.entry(label).or_default().push(edge);
         self.is_reached = false;
@@ -58,7 +59,7 @@ impl Machine<'_> {
             self.variables = only.variables.clone();
             return;
         }
-        self.builder.join(&edges.iter().map(|edge| edge.block).collect::<Vec<_>>());
+        self.builder.meet(&edges.iter().map(|edge| edge.block).collect::<Vec<_>>());
         let paths: Vec<_> = edges.iter().map(|edge| &edge.variables).collect();
         self.variables = self.merge(&paths, |machine, scalar, inputs| machine.builder.phi(scalar, inputs));
     }

@@ -100,7 +100,7 @@ impl<'a> Machine<'a> {
     }
 
     fn keep_loop(&mut self, body: Body<'a>, range: Range<usize>) -> Step {
-        let header = self.builder.join(&[self.builder.current()]);
+        let (line, header) = (self.builder.line, self.builder.open_loop());
         let mut phis = Vec::new();
         for variable in self.changed_by(&body.instrs[range.clone()]) {
             let Some(mut lanes) = self.variables.get(variable).map(|lanes| lanes.to_vec()) else { continue };
@@ -118,6 +118,7 @@ impl<'a> Machine<'a> {
         }
         self.run(body, range)?;
         if std::mem::take(&mut self.is_reached) {
+            self.builder.line = line;
             self.builder.jump_back(header);
             for (variable, span, phi) in phis {
                 self.builder.extend_phi(phi[0], self.variables.get(variable).map_or(&phi, |lanes| &lanes[span]));

@@ -199,6 +199,7 @@ impl Machine<'_> {
         };
         let Some(mut held) = self.variables.get(variable).map(|held| held.to_vec()) else { return Ok(()) };
         self.steps += held.len() / 64;
+        self.builder.locate_inputs(&lanes);
         self.last_stores[variable.index()] = (self.steps, self.builder.line);
         for piece in place.ty.pieces() {
             // Narrowing frees registers, so it is done now. Widening waits for a reader that needs it.
@@ -232,7 +233,7 @@ impl Machine<'_> {
             .enumerate()
             .filter(|(_, variable)| variable.storage == Storage::Output)
             .collect();
-        outputs.sort_unstable_by_key(|&(index, _)| self.last_stores[index]);
+        outputs.sort_unstable_by_key(|&(index, _)| (self.last_stores[index], index));
         for (index, variable) in outputs {
             let id = VariableId::new(index);
             let Some(held) = self.variables.get(id) else { continue };

@@ -151,7 +151,7 @@ impl<'a> Machine<'a> {
         while position < range.end {
             let instr = &body.instrs[position];
             self.steps += 1;
-            if instr.line != 0 && self.is_reached {
+            if self.is_reached {
                 self.builder.line = instr.line;
             }
             match instr.op {
@@ -180,6 +180,9 @@ impl<'a> Machine<'a> {
     }
 
     fn define(&mut self, id: Id, value: Value) {
+        if let Value::Data(data) = &value {
+            self.builder.locate_inputs(&data.lanes);
+        }
         self.values[id.index()] = value;
         self.tentative.extend(self.is_unrolling.then_some(id));
     }
@@ -203,9 +206,7 @@ impl<'a> Machine<'a> {
                 self.variables.set(variable, None);
             }
         }
-        if line != 0 {
-            self.builder.line = line;
-        }
+        self.builder.line = line;
         Ok(function.result.map_or(Value::Data(Data::default()), |result| self.values[result.index()].clone()))
     }
 

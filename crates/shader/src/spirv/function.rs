@@ -127,6 +127,7 @@ impl Reader<'_> {
     fn block(&mut self, label: Word, block: Lines, flow: &mut Flow, (result, end): (Id, Id)) -> Result<()> {
         let own = self.id(label);
         self.mark(Op::Label(own));
+        let start = self.body.len();
         if find(block, Opcode::LoopMerge).is_some() {
             flow.loop_ends.insert(label, self.module.new_id());
             self.mark(Op::Loop);
@@ -145,6 +146,8 @@ impl Reader<'_> {
                 Ok(flow.loop_ends.get(&word).copied().unwrap_or_else(|| self.id(word)))
             };
             match opcode {
+                // The loop was opened above, before its line was known.
+                Opcode::LoopMerge => self.body[start].line = self.line,
                 Opcode::Phi => {
                     let variable = flow.phi_variables[&instruction.result_id.unwrap_or(0)];
                     self.translate_as(instruction, Op::Load, &[variable])?;

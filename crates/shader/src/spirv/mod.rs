@@ -8,7 +8,7 @@ mod operation;
 use regscope_scene::shader::{EntryPoint, Rejection};
 use rspirv::binary::Disassemble;
 use rspirv::dr::{Instruction, Operand};
-use rspirv::spirv::{Decoration, ExecutionModel, Op as Opcode, Word};
+use rspirv::spirv::{Decoration, ExecutionModel, Op as Opcode, StorageClass, Word};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::error::{Result, reject, reject_line};
@@ -21,6 +21,7 @@ const FIRST_LINE: u32 = 2;
 const DEBUG_SOURCE: u32 = 35;
 const DEBUG_SOURCE_CONTINUED: u32 = 102;
 const DEBUG_LINE: u32 = 103;
+const DEBUG_NO_LINE: u32 = 104;
 
 #[derive(Default)]
 struct Reader<'a> {
@@ -44,6 +45,7 @@ struct Reader<'a> {
     /// The ids that stand for the module's own source, if it carries one.
     source_ids: Vec<Word>,
     source: String,
+    source_lines: u32,
     /// Whether the last source was that one, and not another file.
     is_in_source: bool,
     /// The instructions made so far, of the prologue or of one function.
@@ -64,13 +66,24 @@ pub fn read_text(text: &str) -> Result<Module> {
     Ok(module)
 }
 
-pub fn read_words(words: &[u32]) -> Result<Module> {
-    read(&binary::parse(words)?)
+/// Reads what naga wrote. It lists a function's variables in the order of a hash table, which depends on the width of a
+/// pointer and would decide the order of phis. Their ids follow the source.
+pub fn read_from_naga(words: &[u32]) -> Result<Module> {
+    let mut instructions = binary::parse(words)?;
+    let is_local = |instruction: &Instruction| {
+        instruction.class.opcode == Opcode::Variable
+            && instruction.operands.first() == Some(&Operand::StorageClass(StorageClass::Function))
+    };
+    for locals in instructions.chunk_by_mut(|one, next| is_local(one) && is_local(next)) {
+        locals.sort_by_key(|local| local.result_id);
+    }
+    read(&instructions)
 }
 
 fn read(instructions: &[Instruction]) -> Result<Module> {
     let mut reader = Reader::default();
     instructions.iter().for_each(|instruction| reader.survey(instruction));
+    reader.trim_source();
     let numbered: Vec<_> = (FIRST_LINE..).zip(instructions).collect();
     let mut sections = numbered.chunk_by(|_, (_, next)| next.class.opcode != Opcode::Function);
     for &(line, instruction) in sections.next().unwrap_or_default() {
@@ -91,10 +104,7 @@ fn read(instructions: &[Instruction]) -> Result<Module> {
     if reader.module.entries.is_empty() {
         return Err(reject("this SPIR-V module has no entry point"));
     }
-    // glslang puts notes of its own above the source, and then resets the line number.
-    let own = reader.source.split_once("#line 1\n").filter(|_| reader.source.starts_with("// OpModuleProcessed"));
-    let source = own.map_or(reader.source.as_str(), |(_, source)| source);
-    reader.module.listing = (!source.is_empty()).then(|| source.into());
+    reader.module.listing = Some(reader.source).filter(|source| !source.is_empty());
     Ok(reader.module)
 }
 
@@ -190,19 +200,36 @@ impl<'a> Reader<'a> {
             && word(&instruction.operands, 1) == Some(number)
     }
 
-    /// Keeps the line that instructions are put down to: one of the source, or failing that of the disassembly.
+    /// Keeps the line that instructions are put down to: one of the source, or failing that of the disassembly. A line
+    /// of the source holds to the end of its block. One of another file, or past the source's end, counts as none.
     fn follow_line(&mut self, instruction: &Instruction) {
+        if self.source.is_empty() {
+            self.line = self.text_line;
+            return;
+        }
         let operands = &instruction.operands;
-        let in_source = |file: usize| word(operands, file).is_some_and(|file| self.source_ids.contains(&file));
-        let line = match instruction.class.opcode {
-            _ if self.source.is_empty() => Some(self.text_line),
-            Opcode::Line if in_source(0) => word(operands, 1),
-            Opcode::ExtInst if self.is_debug(instruction, DEBUG_LINE) && in_source(2) => {
-                word(operands, 3).and_then(|line| self.integers.get(&line)).map(|&line| line as u32)
-            }
-            _ => None,
+        let (file, line) = match instruction.class.opcode {
+            Opcode::Line => (word(operands, 0), word(operands, 1)),
+            Opcode::ExtInst if self.is_debug(instruction, DEBUG_LINE) => (
+                word(operands, 2),
+                word(operands, 3).and_then(|line| self.integers.get(&line)).map(|&line| line as u32),
+            ),
+            Opcode::ExtInst if self.is_debug(instruction, DEBUG_NO_LINE) => (None, None),
+            Opcode::NoLine | Opcode::Label => (None, None),
+            _ => return,
         };
-        self.line = line.unwrap_or(self.line);
+        let in_source = file.is_some_and(|file| self.source_ids.contains(&file));
+        self.line = line.filter(|&line| in_source && line <= self.source_lines).unwrap_or(0);
+    }
+
+    /// glslang puts notes of its own above the source, and then resets the line number.
+    fn trim_source(&mut self) {
+        if let Some((_, own)) =
+            self.source.split_once("#line 1\n").filter(|_| self.source.starts_with("// OpModuleProcessed"))
+        {
+            self.source = own.into();
+        }
+        self.source_lines = self.source.lines().count() as u32;
     }
 
     fn id(&mut self, word: Word) -> Id {

@@ -1,8 +1,6 @@
 //! Adds instructions and blocks, folding constants and reusing what is already computed.
 
-use std::hash::BuildHasher;
-
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
 use super::dominance::Dominators;
@@ -16,14 +14,14 @@ const MOST_FLATTENED_SCALAR: usize = 16;
 
 pub struct Builder {
     pub graph: Graph,
-    /// The source line that new instructions are put down to.
+    /// The source line that new instructions are put down to, or 0 for none.
     pub line: u32,
     /// How many instructions have been added. Selects are left out, since most turn out to be dead.
     pub cost: usize,
     current: BlockId,
     dominators: Dominators,
-    /// The latest node for each operation's hash.
-    computed: FxHashMap<u64, NodeId>,
+    /// The latest node for each operation. After a rewind it may be gone, or be another.
+    computed: FxHashMap<Operation, NodeId>,
     places_given: u32,
 }
 
@@ -51,8 +49,9 @@ impl Builder {
 
     pub fn add(&mut self, operation: Operation) -> Lanes {
         let (node, len) = (NodeId::new(self.graph.nodes.len()), operation.len);
+        operation.operands.iter().for_each(|operand| self.locate_inputs(operand));
         if !matches!(operation.class, Class::Read | Class::Effect | Class::Phi) {
-            let earlier = self.computed.entry(FxBuildHasher.hash_one(&operation)).or_insert(node);
+            let earlier = self.computed.entry(operation.clone()).or_insert(node);
             let found = self.graph.nodes.get(earlier.index()).filter(|found| found.operation == operation);
             if found.is_some_and(|found| self.dominators.dominates(found.block, self.current)) {
                 return lanes_of(*earlier, len);
@@ -63,6 +62,17 @@ impl Builder {
         self.graph.nodes.push(Node { operation, block: self.current, line: self.line, name: None });
         self.block(self.current).nodes.push(node);
         lanes_of(node, len)
+    }
+
+    /// An entry point's arguments are read before its first line. Each input belongs to the first line that uses it.
+    pub fn locate_inputs(&mut self, lanes: &[Lane]) {
+        for node in lanes.iter().filter_map(|lane| lane.node()) {
+            if let Some(node) =
+                self.graph.nodes.get_mut(node.index()).filter(|node| node.line == 0 && node.operation.name == "input")
+            {
+                node.line = self.line;
+            }
+        }
     }
 
     /// Applies an operation to each lane. An operand of one lane stands for all of them.
@@ -176,14 +186,31 @@ impl Builder {
         arms
     }
 
+    /// Notes that control leaves a block on this line. Its jump is added once the paths meet.
+    pub fn leave(&mut self, block: BlockId) {
+        self.block(block).exit_line = self.line;
+    }
+
+    /// Goes on where these blocks meet. Phis there belong to the line on which their paths parted.
+    pub fn meet(&mut self, predecessors: &[BlockId]) {
+        let joined = self.join(predecessors);
+        self.line = self.block(self.dominators.parent(joined)).exit_line;
+    }
+
+    /// Goes on in the header of a new loop.
+    pub fn open_loop(&mut self) -> BlockId {
+        self.leave(self.current);
+        self.join(&[self.current])
+    }
+
     /// Ends each of these blocks with a jump to a new one, and goes on there.
-    pub fn join(&mut self, predecessors: &[BlockId]) -> BlockId {
+    fn join(&mut self, predecessors: &[BlockId]) -> BlockId {
         let joined = self.new_block(predecessors);
         for &predecessor in predecessors {
             if self.block(predecessor).place.is_none() {
                 self.resume(predecessor);
             }
-            self.set_exit(predecessor, Exit::Jump(joined));
+            self.block(predecessor).exit = Exit::Jump(joined);
         }
         self.resume(joined);
         joined

@@ -32,6 +32,11 @@ impl Dominators {
         self.0.truncate(block_count);
     }
 
+    /// The immediate dominator.
+    pub fn parent(&self, block: BlockId) -> BlockId {
+        self.link(block).parent
+    }
+
     pub fn dominates(&self, upper: BlockId, mut lower: BlockId) -> bool {
         let depth = self.link(upper).depth;
         while self.link(lower).depth > depth {

@@ -1,4 +1,7 @@
 //! Works out one lane of an operation at compile time, where its operands allow.
+//!
+//! The result must be the same on every platform. So nothing here uses the system's maths library, or leaves it to the
+//! processor which zero or which NaN comes out.
 
 use super::Lane;
 use crate::types::{Kind, Scalar};
@@ -9,7 +12,7 @@ pub fn fold(name: &str, scalar: Scalar, operands: &[Lane]) -> Option<Lane> {
         [lane] if name == "convert" => return convert_constant(lane, scalar),
         [lane, low, high] if name == "clamp" => fold("min", scalar, &[fold("max", scalar, &[lane, low])?, high]),
         [Lane::Undefined] | [Lane::Undefined, Lane::Undefined] => return Some(Lane::Undefined),
-        [Lane::Float(a)] => of_float(name, f64::from_bits(a)).map(Lane::float),
+        [Lane::Float(a)] => of_float(name, f64::from_bits(a)).map(computed_float),
         [Lane::Float(a), Lane::Float(b)] => of_floats(name, f64::from_bits(a), f64::from_bits(b)),
         [Lane::Int(a)] => of_int(name, scalar, a).map(Lane::Int),
         [Lane::Int(a), Lane::Int(b)] => of_ints(name, a, b).map(Lane::Int),
@@ -50,8 +53,13 @@ pub fn reinterpret_constant(lane: Lane, to: Scalar) -> Option<Lane> {
 
 fn half(bits: u16) -> f64 {
     let (exponent, fraction) = (i32::from(bits >> 10 & 31), f64::from(bits & 1023) / 1024.0);
-    let size = if exponent == 0 { fraction * 2f64.powi(-14) } else { (1.0 + fraction) * 2f64.powi(exponent - 15) };
+    let size = if exponent == 0 { libm::ldexp(fraction, -14) } else { libm::ldexp(1.0 + fraction, exponent - 15) };
     if bits >> 15 == 1 { -size } else { size }
+}
+
+fn computed_float(number: f64) -> Lane {
+    const QUIET_NAN: u64 = 0x7ff8 << 48;
+    if number.is_nan() { Lane::Float(QUIET_NAN) } else { Lane::float(number) }
 }
 
 fn of_float(name: &str, a: f64) -> Option<f64> {
@@ -68,24 +76,24 @@ fn of_float(name: &str, a: f64) -> Option<f64> {
         "rcp" => a.recip(),
         "sqrt" => a.sqrt(),
         "rsq" => a.sqrt().recip(),
-        "exp2" => a.exp2(),
-        "log2" => a.log2(),
-        "sin" => a.sin(),
-        "cos" => a.cos(),
+        "exp2" => libm::exp2(a),
+        "log2" => libm::log2(a),
+        "sin" => libm::sin(a),
+        "cos" => libm::cos(a),
         "ddx" | "ddy" => 0.0,
         _ => return None,
     })
 }
 
 fn of_floats(name: &str, a: f64, b: f64) -> Option<Lane> {
-    Some(Lane::float(match name {
+    Some(computed_float(match name {
         "add" => a + b,
         "sub" => a - b,
         "mul" => a * b,
         "div" => a / b,
-        "pow" => a.powf(b),
-        "min" => a.min(b),
-        "max" => a.max(b),
+        "pow" => libm::pow(a, b),
+        "min" => libm::fminimum_num(a, b),
+        "max" => libm::fmaximum_num(a, b),
         _ => return compare(name, a, b).map(Lane::Int),
     }))
 }

@@ -1,6 +1,7 @@
 //! Brings WGSL to SPIR-V with naga.
 
 mod depth;
+mod lines;
 
 use std::error::Error;
 
@@ -37,7 +38,7 @@ pub fn read(text: &str) -> Result<Module> {
     }
     let info = validate(text, &module, ValidationFlags::empty())?;
     let words = to_spirv(text, &module, &info).map_err(|error| reject(causes(&*error)))?;
-    let mut module = spirv::read_words(&words).map_err(|why| reject(why.message))?;
+    let mut module = spirv::read_from_naga(&words).map_err(|why| reject(why.message))?;
     module.listing = None;
     Ok(module)
 }
@@ -67,6 +68,8 @@ fn to_spirv(text: &str, module: &naga::Module, info: &ModuleInfo) -> Result<Vec<
         constants.extend(open.id.map(|id| id.to_string()).or(open.name.clone()).map(|key| (key, ASSUMED_OVERRIDE)));
     }
     let (module, info) = pipeline_constants::process_overrides(module, info, None, &constants)?;
+    let mut module = module.into_owned();
+    let text = &lines::mend(&mut module, text);
     // The guards that a browser adds are left out: they are not in the user's shader.
     let options = spv::Options {
         lang_version: (1, 5),
@@ -104,20 +107,26 @@ fn store_after_evaluation(
     variable_for: &mut dyn FnMut(Handle<Expression>) -> Option<Handle<Expression>>,
 ) {
     for (mut statement, span) in std::mem::take(block).span_into_iter() {
-        let (inner, evaluated) = match &mut statement {
-            Statement::Emit(range) => (Vec::new(), range.clone().collect()),
-            Statement::Call { result, .. } => (Vec::new(), Vec::from_iter(*result)),
-            Statement::Block(inner) => (vec![inner], Vec::new()),
-            Statement::If { accept, reject, .. } => (vec![accept, reject], Vec::new()),
-            Statement::Loop { body, continuing, .. } => (vec![body, continuing], Vec::new()),
-            Statement::Switch { cases, .. } => (cases.iter_mut().map(|case| &mut case.body).collect(), Vec::new()),
-            _ => (Vec::new(), Vec::new()),
+        let evaluated = match &statement {
+            Statement::Emit(range) => range.clone().collect(),
+            Statement::Call { result, .. } => Vec::from_iter(*result),
+            _ => Vec::new(),
         };
-        inner.into_iter().for_each(|inner| store_after_evaluation(inner, variable_for));
+        inner_blocks(&mut statement).into_iter().for_each(|inner| store_after_evaluation(inner, variable_for));
         block.push(statement, span);
         for value in evaluated {
-            block.extend(variable_for(value).map(|pointer| (Statement::Store { pointer, value }, span)));
+            block.extend(variable_for(value).map(|pointer| (Statement::Store { pointer, value }, Span::UNDEFINED)));
         }
+    }
+}
+
+fn inner_blocks(statement: &mut Statement) -> Vec<&mut Block> {
+    match statement {
+        Statement::Block(inner) => vec![inner],
+        Statement::If { accept, reject, .. } => vec![accept, reject],
+        Statement::Loop { body, continuing, .. } => vec![body, continuing],
+        Statement::Switch { cases, .. } => cases.iter_mut().map(|case| &mut case.body).collect(),
+        _ => Vec::new(),
     }
 }
 
