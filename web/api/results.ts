@@ -19,6 +19,8 @@ export interface ProgramResult {
   fills: number;
   moves: number;
   listing: string;
+  /** What was left out of the input, if anything was. */
+  notes?: string[];
 }
 
 export interface BanksResult {

@@ -9,7 +9,7 @@ use regscope_session::Player;
 use regscope_still::Still;
 
 use crate::arguments::{Figure, Input, Link, Moment};
-use crate::terminal::{complain, printable};
+use crate::terminal::{complain, printable, printable_json};
 use crate::{Status, Stop, input};
 
 fn record(input: &Input) -> Result<(Player, Workspace), Diagnostic> {
@@ -58,7 +58,9 @@ pub fn print_link(Link { moment, base, workspace: as_file }: &Link, out: &mut dy
     let anchor = Some(player.recording().anchor(step));
     let workspace = Workspace { anchor, step: Some(step), detail, selected, ..workspace };
     if *as_file {
-        out.write_all(workspace.to_file().as_bytes())?;
+        for line in workspace.to_file().lines() {
+            writeln!(out, "{}", printable_json(line.into()))?;
+        }
     } else {
         let refuse = |why: LinkError| Diagnostic::new(format!("{why}: add --workspace to print one"));
         let page = base.split_once('#').map_or(base.as_str(), |(page, _)| page);

@@ -1,7 +1,7 @@
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Cursor, Read};
 
-use regscope_import::{Diagnostic, Document, Reader, Refused, Syntax, limits};
+use regscope_import::{Diagnostic, Document, Reader, Refused, limits};
 use regscope_link::Workspace;
 use regscope_scene::Options;
 use regscope_session::Host;
@@ -37,9 +37,7 @@ pub fn open_one(input: &Input) -> Result<(Document, Workspace), Diagnostic> {
         complain("this file holds several inputs, and the first is taken; choose another with --id");
     }
     // What-ifs and selections name lines, so a text keeps whatever stands above its keyword.
-    let title_lines = if document.syntax == Syntax::Text { document.first_line as usize - 1 } else { 0 };
-    let alone = || "\n".repeat(title_lines) + &document.text;
-    workspace.source = whole.filter(|_| !has_more && !is_chosen).unwrap_or_else(alone);
+    workspace.source = whole.filter(|_| !has_more && !is_chosen).unwrap_or_else(|| document.as_written());
     Ok((document, workspace))
 }
 

@@ -97,7 +97,13 @@ pub fn random_program(seed: u64, target: &str) -> String {
         0 => vec![block + 1],
         _ => vec![random.usize(1..blocks), random.usize(block + 1..blocks)],
     };
-    let successors: Vec<Vec<usize>> = (0..blocks).map(successors).collect();
+    let mut successors: Vec<Vec<usize>> = (0..blocks).map(successors).collect();
+    // A block that nothing leads to is refused, so one that every branch above it skips follows the block before it.
+    for block in 1..blocks {
+        if !successors[..block].iter().flatten().any(|&next| next == block) {
+            successors[block - 1][1] = block;
+        }
+    }
     let mut generator = Generator { random, types };
     let count = generator.types.len();
     let mut text = format!("program\ntarget {target}\n");

@@ -1,6 +1,7 @@
 use regscope_scene::SourcePlace;
 
 use crate::Diagnostic;
+use crate::pasted::odd_character;
 
 /// Reads one line of a text form from left to right. Space between tokens is skipped, `#` starts a comment, and keywords
 /// match in any letter case.
@@ -31,7 +32,7 @@ impl Token<'_> {
     }
 
     pub fn error(&self, message: impl Into<String>) -> Diagnostic {
-        Diagnostic::new(message).at(self.place())
+        Diagnostic::new(message).because(odd_character(self.text)).at(self.place())
     }
 
     /// "expected …, found …", pointing here.

@@ -23,6 +23,13 @@ impl Diagnostic {
         Self::new(format!("internal error: the result failed its check ({fault}). Please report this input"))
     }
 
+    pub(crate) fn because(self, cause: Option<String>) -> Self {
+        match cause {
+            Some(cause) => Self { message: format!("{}: {cause}", self.message), ..self },
+            None => self,
+        }
+    }
+
     pub fn at(self, place: SourcePlace) -> Self {
         Self { place: Some(place), ..self }
     }

@@ -3,6 +3,7 @@ use regscope_scene::{Lab, SourcePlace};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
+use crate::pasted::{Margins, odd_character};
 use crate::{Cursor, Diagnostic, Reader};
 
 /// One input of a file.
@@ -18,6 +19,7 @@ pub struct Document {
     pub first_line: u32,
     /// The input's `id`, as JSON.
     pub id: Option<Box<RawValue>>,
+    pub margins: Margins,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,6 +33,11 @@ pub enum Syntax {
 }
 
 impl Document {
+    /// A text that starts on line 1, with no `id`.
+    pub fn new(lab: Lab, syntax: Syntax, text: String) -> Self {
+        Self { lab, syntax, shader: None, text, first_line: 1, id: None, margins: Margins::default() }
+    }
+
     /// The first input in a text.
     pub fn first(text: &str) -> Result<Self, Diagnostic> {
         Reader::new(text.as_bytes())
@@ -42,6 +49,28 @@ impl Document {
     /// The input's `id` as people read it.
     pub fn name(&self) -> Option<String> {
         self.id.as_deref().map(|id| serde_json::from_str(id.get()).unwrap_or_else(|_| id.get().into()))
+    }
+
+    /// The input as a text that stands alone, with the title and the fence that it came with.
+    pub fn as_written(&self) -> String {
+        self.written_lines().flat_map(|(line, _)| [line, "\n"]).collect()
+    }
+
+    /// The lines of [`Document::as_written`], with their numbers in the file.
+    pub(crate) fn written_lines(&self) -> impl Iterator<Item = (&str, u32)> {
+        let start = if self.syntax == Syntax::Text { 1 } else { self.first_line };
+        let lines = (start..self.first_line).map(|_| "").chain(self.text.lines()).zip(start..);
+        lines.map(|(line, number)| (self.margins.line(number).unwrap_or(line), number))
+    }
+
+    /// Adds the likely cause to another parser's error, if it points at a character that only looks right.
+    pub fn with_cause(&self, why: Diagnostic) -> Diagnostic {
+        let blamed = why.place.and_then(|place| {
+            let line = self.text.lines().nth(place.line.checked_sub(self.first_line)? as usize)?;
+            let letters = line.chars().skip(place.column.saturating_sub(1) as usize);
+            Some(letters.take(place.length.max(1) as usize).collect::<String>())
+        });
+        why.because(blamed.as_deref().and_then(odd_character))
     }
 
     /// A cursor for each line that holds more than a comment. In a text form, the first stands after the keyword, and is
@@ -74,9 +103,13 @@ fn json_diagnostic(error: &serde_path_to_error::Error<serde_json::Error>, text: 
     let message = message.rsplit_once(" at line ").map_or(message.as_str(), |(message, _)| message);
     let line = cause.line().saturating_sub(1);
     // serde_json counts columns in bytes.
-    let letters = text.lines().nth(line).unwrap_or("").char_indices();
-    let column = letters.take_while(|&(offset, _)| offset < cause.column()).count().max(1) as u32;
-    let diagnostic = Diagnostic::new(if cause.is_eof() { "the JSON is cut short" } else { message });
+    let blamed_line = text.lines().nth(line).unwrap_or("");
+    let letters = blamed_line.char_indices().take_while(|&(offset, _)| offset < cause.column());
+    let column = letters.clone().count().max(1) as u32;
+    // A curly quote that should have closed a string is noticed only further along the line.
+    let blamed = letters.last().and_then(|(_, letter)| odd_character(&letter.to_string()));
+    let odd = blamed.or_else(|| odd_character(blamed_line.matches(['“', '”']).next()?)).filter(|_| !cause.is_data());
+    let diagnostic = Diagnostic::new(if cause.is_eof() { "the JSON is cut short" } else { message }).because(odd);
     let diagnostic = diagnostic.at(SourcePlace { line: first_line + line as u32, column, length: 1 });
     if path == "." || path == "?" { diagnostic } else { diagnostic.at_path(path) }
 }

@@ -8,9 +8,11 @@ mod diagnostic;
 mod document;
 mod json_extent;
 pub mod limits;
+mod pasted;
 mod reader;
 mod shader;
 mod sniff;
+mod spelling;
 
 pub mod banks;
 pub mod copies;
@@ -22,4 +24,5 @@ pub mod schedule;
 pub use cursor::{Cursor, Token};
 pub use diagnostic::Diagnostic;
 pub use document::{Document, Syntax};
+pub use pasted::Margins;
 pub use reader::{Reader, Refused};

@@ -1,13 +1,18 @@
 use std::collections::VecDeque;
-use std::io::{BufRead, BufReader, Read};
+use std::io::{self, BufRead, BufReader, Read};
 
+use encoding_rs::UTF_8;
+use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::bufread::MultiGzDecoder;
 use serde_json::value::RawValue;
 
 use crate::json_extent::JsonExtent;
+use crate::pasted::{is_fence, plain, without_gutter};
 use crate::{Diagnostic, Document, limits, shader, sniff};
 
-const ESCAPE: char = '\u{1b}';
+const BUFFER_BYTES: usize = 1 << 16;
+/// A curly quote is not JSON, but the JSON reader is the one to say so.
+const QUOTES: [char; 2] = ['"', '“'];
 const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
 /// Past these, a file is taken as one text and read in bulk.
 const MOST_LINES_ABOVE_JSON: u32 = 100_000;
@@ -38,6 +43,9 @@ impl From<Diagnostic> for Refused {
 /// A batch of JSON is read an object at a time, so its size is not limited and a bad line spoils only itself.
 pub struct Reader<'a> {
     source: Box<dyn BufRead + 'a>,
+    /// Whether the source is a SPIR-V module. Any other has been decoded, and gives UTF-8.
+    is_binary: bool,
+    had_gutter: bool,
     lines_read: u32,
     /// Text that was read ahead, from the last line read.
     pending: Option<String>,
@@ -49,10 +57,19 @@ pub struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(source: impl BufRead + 'a) -> Self {
-        let source = Box::new(source);
+    /// Text is UTF-8, unless a byte-order mark says UTF-16. A byte that is not valid becomes U+FFFD.
+    pub fn new(mut source: impl BufRead + 'a) -> Self {
+        let is_binary = source.fill_buf().is_ok_and(shader::is_spirv);
+        let source: Box<dyn BufRead> = if is_binary {
+            Box::new(source)
+        } else {
+            let text = DecodeReaderBytesBuilder::new().encoding(Some(UTF_8)).bom_override(true).build(source);
+            Box::new(BufReader::with_capacity(BUFFER_BYTES, text))
+        };
         Self {
             source,
+            is_binary,
+            had_gutter: false,
             lines_read: 0,
             pending: None,
             in_batch: false,
@@ -65,7 +82,7 @@ impl<'a> Reader<'a> {
     /// As [`Reader::new`], for a file that may be gzipped.
     pub fn of_file(mut source: impl BufRead + 'a) -> Self {
         if source.fill_buf().is_ok_and(|head| head.starts_with(&GZIP_MAGIC)) {
-            Self::new(BufReader::with_capacity(1 << 16, MultiGzDecoder::new(source)))
+            Self::new(BufReader::with_capacity(BUFFER_BYTES, MultiGzDecoder::new(source)))
         } else {
             Self::new(source)
         }
@@ -81,7 +98,7 @@ impl<'a> Reader<'a> {
             return Ok(None);
         }
         self.lines_read += 1;
-        decode(bytes, self.lines_read).map(|line| Some(plain(line)))
+        Ok(Some(plain_text(bytes)))
     }
 
     fn read(&mut self, used: usize, extent: Extent) -> Result<Vec<u8>, Diagnostic> {
@@ -101,8 +118,8 @@ impl<'a> Reader<'a> {
 
     /// Reads up to the first JSON object, or else the whole file as one text.
     fn start(&mut self) -> Result<(), Diagnostic> {
-        let is_binary = self.source.fill_buf().is_ok_and(shader::is_spirv);
-        let mut text = if is_binary { shader::spirv_as_text(&self.read(0, Extent::Rest)?)? } else { String::new() };
+        let mut text =
+            if self.is_binary { shader::spirv_as_text(&self.read(0, Extent::Rest)?)? } else { String::new() };
         let mut may_be_json = true;
         // Where a line stands that holds only `{`: a shader has those too, so the next line decides.
         let mut brace: Option<(usize, u32)> = None;
@@ -112,9 +129,9 @@ impl<'a> Reader<'a> {
         {
             let content = line.trim();
             if !content.is_empty() {
-                let opens_object = content.strip_prefix('{').is_some_and(|rest| rest.trim_start().starts_with('"'));
+                let opens_object = content.strip_prefix('{').is_some_and(|rest| rest.trim_start().starts_with(QUOTES));
                 let is_first = text.trim_start().is_empty() && content.starts_with('{') && !content.starts_with("{0x");
-                let continued = brace.take().filter(|_| content.starts_with('"'));
+                let continued = brace.take().filter(|_| content.starts_with(QUOTES));
                 if opens_object || is_first || continued.is_some() {
                     self.in_batch = true;
                     self.pending = Some(line);
@@ -126,11 +143,13 @@ impl<'a> Reader<'a> {
             }
             text.push_str(&line);
         }
-        let rest = decode(self.read(text.len(), Extent::Rest)?, self.lines_read + 1)?;
-        if rest.contains(['\r', ESCAPE, '\u{feff}']) {
-            text.extend(rest.split_inclusive('\n').map(|line| plain(line.into())));
-        } else {
-            text.push_str(&rest);
+        text.push_str(&plain_text(self.read(text.len(), Extent::Rest)?));
+        if !self.had_gutter
+            && let Some(cleared) = without_gutter(&text)
+        {
+            // The numbers may have hidden JSON, so reading starts over.
+            (self.source, self.had_gutter, self.lines_read) = (Box::new(io::Cursor::new(cleared)), true, 0);
+            return Ok(());
         }
         self.ended = true;
         self.ready.extend(sniff::text(text)?.into_iter().map(Ok));
@@ -156,7 +175,7 @@ impl<'a> Reader<'a> {
         if content.starts_with('{') {
             self.pending = Some(line);
             self.object(String::new(), self.lines_read)?;
-        } else if !content.is_empty() && !content.starts_with('#') && !content.starts_with("```") {
+        } else if !content.is_empty() && !content.starts_with('#') && !is_fence(content) {
             let why = Diagnostic::new("expected a JSON object, as on the lines before").at_line(self.lines_read);
             self.ready.push_back(Err(why.into()));
         }
@@ -190,29 +209,8 @@ impl<'a> Reader<'a> {
     }
 }
 
-/// Without a byte-order mark or colour escapes, and with each lone carriage return made a line feed.
-fn plain(mut line: String) -> String {
-    if line.starts_with('\u{feff}') {
-        line.remove(0);
-    }
-    if line.contains(ESCAPE) {
-        let is_parameter = |letter: char| letter.is_ascii_digit() || letter == ';';
-        let mut pieces = line.split(ESCAPE);
-        let first = pieces.next().unwrap_or_default().to_owned();
-        line = pieces.fold(first, |text, piece| {
-            let after = piece.strip_prefix('[').and_then(|rest| rest.trim_start_matches(is_parameter).get(1..));
-            text + after.unwrap_or(piece)
-        });
-    }
-    let content = line.strip_suffix('\n').map_or(line.as_str(), |content| content.trim_end_matches('\r'));
-    if content.contains('\r') { content.replace('\r', "\n") + &line[content.len()..] } else { line }
-}
-
-fn decode(bytes: Vec<u8>, first_line: u32) -> Result<String, Diagnostic> {
-    String::from_utf8(bytes).map_err(|error| {
-        let above = error.as_bytes()[..error.utf8_error().valid_up_to()].iter().filter(|&&byte| byte == b'\n').count();
-        Diagnostic::new("this is not UTF-8 text; save it as UTF-8").at_line(first_line + above as u32)
-    })
+fn plain_text(whole_lines: Vec<u8>) -> String {
+    plain(String::from_utf8(whole_lines).expect("the decoder gives UTF-8"))
 }
 
 impl Iterator for Reader<'_> {

@@ -5,7 +5,8 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use crate::document::parse_json;
-use crate::{Cursor, Diagnostic, Document, Refused, Syntax, banks, lcra, mesa_log, shader};
+use crate::pasted::{Margins, is_prose, odd_character};
+use crate::{Cursor, Diagnostic, Document, Refused, Syntax, banks, lcra, mesa_log, shader, spelling};
 
 const JSON_FORMATS: [(&str, Lab); 6] = [
     ("lcra", Lab::Lcra),
@@ -15,6 +16,9 @@ const JSON_FORMATS: [(&str, Lab); 6] = [
     ("virtual-copies", Lab::Copies),
     ("midgard-program", Lab::Program),
 ];
+
+/// How far down a misspelt keyword is looked for.
+const MOST_TITLE_LINES: usize = 4;
 
 pub(crate) const WHAT_WE_READ: &str = "Regscope reads text that starts with `program`, `lcra`, `banks`, `schedule` or `copies`; \
     JSON objects with a `format`; SPIR-V, WGSL and GLSL shaders; Mesa's Midgard logs \
@@ -31,12 +35,13 @@ pub(crate) fn json(text: String, first_line: u32) -> Result<Document, Refused> {
     let known =
         JSON_FORMATS.iter().find(|(tag, _)| format.as_ref().is_some_and(|format| format.eq_ignore_ascii_case(tag)));
     let Some(&(tag, lab)) = known else {
+        let odd = format.as_deref().and_then(odd_character);
         let found = format.map_or("none".into(), |format| format!("`{format}`"));
         let formats = JSON_FORMATS.map(|(tag, _)| tag).join(", ");
-        let why = Diagnostic::new(format!("expected one of {formats}; found {found}"));
+        let why = Diagnostic::new(format!("expected one of {formats}; found {found}")).because(odd);
         return Err(Refused { id, why: why.at_line(first_line).at_path("format") });
     };
-    Ok(Document { lab, syntax: Syntax::Json(tag), shader: None, text, first_line, id })
+    Ok(Document { first_line, id, ..Document::new(lab, Syntax::Json(tag), text) })
 }
 
 /// The inputs in a file that is not JSON.
@@ -44,16 +49,12 @@ pub(crate) fn text(mut text: String) -> Result<Vec<Document>, Diagnostic> {
     if let Some(stages) = mesa_log::stages(&text)? {
         return Ok(stages);
     }
+    let mut margins = Margins::default();
+    margins.set_fences_aside(&mut text);
     if let shader @ Some(_) = shader::recognize(&text)? {
-        let text = shader::without_fences(&text);
-        return Ok(vec![Document {
-            lab: Lab::Program,
-            syntax: Syntax::Foreign,
-            shader,
-            text,
-            first_line: 1,
-            id: None,
-        }]);
+        let title = shader::title_lines(&text);
+        margins.set_aside(&mut text, |_, number| title.binary_search(&number).is_ok());
+        return Ok(vec![Document { shader, margins, ..Document::new(Lab::Program, Syntax::Foreign, text) }]);
     }
     let Some(first) = Cursor::lines(&text, 1).next() else { return Err(Diagnostic::new("the input is empty")) };
     // A title may stand above the keyword and may itself begin with one, so a keyword alone on its line wins.
@@ -64,16 +65,52 @@ pub(crate) fn text(mut text: String) -> Result<Vec<Document>, Diagnostic> {
         None if banks::recognizes(&text) => Some(Lab::Banks),
         None => None,
     };
-    let leading = |line: Cursor| Some((Lab::from_keyword(line.peek().text)?, line.line_number()));
-    let (lab, syntax, first_line) = match (foreign, keyword.or_else(|| Cursor::lines(&text, 1).find_map(leading))) {
+    let (lab, syntax, first_line) = match (foreign, keyword.or_else(|| heading(&text))) {
         (Some(lab), Some((own, line))) if lab == own && line == first.line_number() => (lab, Syntax::Text, line),
         (Some(lab), _) => (lab, Syntax::Foreign, 1),
         (None, Some((lab, line))) => (lab, Syntax::Text, line),
-        (None, None) => return Err(first.peek().error(format!("cannot tell what this input is. {WHAT_WE_READ}"))),
+        (None, None) => return Err(unknown(&text, first)),
     };
-    let skipped: usize = text.split_inclusive('\n').take(first_line as usize - 1).map(str::len).sum();
-    text.drain(..skipped);
-    Ok(vec![Document { lab, syntax, shader: None, text, first_line, id: None }])
+    if first_line > 1 {
+        margins.set_aside(&mut text, |_, number| number < first_line);
+        let skipped: usize = text.split_inclusive('\n').take(first_line as usize - 1).map(str::len).sum();
+        text.drain(..skipped);
+    }
+    Ok(vec![Document { first_line, margins, ..Document::new(lab, syntax, text) }])
+}
+
+/// The line that opens a text form with more than its keyword, as `program Fog` does. One that starts with a keyword is
+/// still a title if only prose stands between it and the next such line.
+fn heading(text: &str) -> Option<(Lab, u32)> {
+    let mut found = None;
+    for line in Cursor::lines(text, 1) {
+        let keyword = line.peek().text;
+        let is_label = found.is_some() && line.rest()[keyword.len()..].trim_start() == ":";
+        match Lab::from_keyword(keyword).filter(|_| !is_label) {
+            Some(lab) => found = Some((lab, line.line_number())),
+            None if found.is_some() && !is_prose(line.rest()) => break,
+            None => {}
+        }
+    }
+    found
+}
+
+/// The refusal of a text that is none of ours, with the cause if one can be seen.
+fn unknown(text: &str, first: Cursor) -> Diagnostic {
+    let keywords = Lab::ALL.map(Lab::keyword);
+    let slip = |mut line: Cursor| {
+        let word = line.take_word()?;
+        if word.number().is_some() && Lab::from_keyword(line.peek().text).is_some() {
+            return Some(word.error("this looks like a line number, but not every line has one; remove the numbers"));
+        }
+        let keyword = spelling::meant(word.text, &keywords)?;
+        Some(word.error(format!("no input starts with `{}`; did you mean `{keyword}`?", word.text)))
+    };
+    Cursor::lines(text, 1).take(MOST_TITLE_LINES).find_map(slip).unwrap_or_else(|| {
+        let odd = odd_character(text.matches('\0').next().unwrap_or(first.peek().text));
+        let cause = odd.map_or(String::new(), |odd| format!(": {odd}"));
+        Diagnostic::new(format!("cannot tell what this input is{cause}. {WHAT_WE_READ}")).at(first.peek().place())
+    })
 }
 
 /// The lab whose keyword is all that this line holds.

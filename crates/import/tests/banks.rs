@@ -95,8 +95,11 @@ fn a_dump_that_fits_several_generations_asks_which() {
 fn operations_may_follow_a_dump_but_log_lines_are_not_taken_for_them() {
     let dump = state(Hardware::XeHPC, 256).to_string();
     assert_eq!(listing(&format!("{dump}allocate a: 4\nrelease a"), None).unwrap().script.ops.len(), 3);
-    let log = listing(&format!("{dump}allocate a: 4\nrelease failed: out of registers"), None).unwrap();
+    let log = listing(&format!("{dump}allocate a: 4\nout of registers"), None).unwrap();
     assert_eq!((log.script.ops.len(), log.remarks.len()), (1, 1));
+    let typed = listing(&format!("{dump}release failed: no room\ndone\nallocate a: 4\n\nrelease a\n"), None).unwrap();
+    assert_eq!((typed.script.ops.len(), typed.remarks.len()), (3, 1));
+    assert!(refusal(&format!("{dump}done\nallocate a: 4\nrelese a")).contains("found `relese`"));
 }
 
 #[test]

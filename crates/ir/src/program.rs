@@ -37,6 +37,8 @@ pub struct Program {
     pub blocks: Vec<Block>,
     pub instrs: Vec<Instr>,
     pub symbols: Vec<String>,
+    /// A sentence for each thing that the reader left out of the input.
+    pub notes: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -131,8 +133,19 @@ impl Unit {
 impl Program {
     /// A program to be filled in.
     pub fn new(target: &'static Target) -> Self {
-        let (title, values, blocks, instrs, symbols) = Default::default();
-        Self { title, target, registers: None, uniform_registers: 0, scheduled: false, values, blocks, instrs, symbols }
+        let (title, values, blocks, instrs, symbols, notes) = Default::default();
+        Self {
+            title,
+            target,
+            registers: None,
+            uniform_registers: 0,
+            scheduled: false,
+            values,
+            blocks,
+            instrs,
+            symbols,
+            notes,
+        }
     }
 
     pub fn value(&self, value: ValueId) -> &Value {

@@ -3,6 +3,7 @@ use std::io::Read;
 
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
+use encoding_rs::UTF_8;
 use flate2::Compression;
 use flate2::read::{GzDecoder, GzEncoder};
 use regscope_scene::{Options, Subject};
@@ -10,6 +11,8 @@ use serde::{Deserialize, Serialize};
 
 const VERSION: u32 = 1;
 const FILE_FORMAT: &str = "regscope-workspace";
+/// A file names its format within this many bytes, in UTF-16 too.
+const FILE_HEAD_BYTES: usize = 160;
 /// Well under the limits on a URL of Firefox (1 MiB) and Chromium (2 MiB). Safari publishes none.
 const MOST_LINK_BYTES: usize = 64_000;
 const MOST_INFLATED_BYTES: u64 = 128 << 20;
@@ -104,9 +107,11 @@ impl Workspace {
 
     /// `None` for a file that is not a workspace.
     pub fn from_file(bytes: &[u8]) -> Option<Result<Self, LinkError>> {
-        let head = String::from_utf8_lossy(&bytes[..bytes.len().min(80)]);
-        let start = head.find('{').filter(|_| head.contains(&format!("\"{FILE_FORMAT}\"")))?;
-        let json = bytes.get(start..)?;
+        let (head, ..) = UTF_8.decode(&bytes[..bytes.len().min(FILE_HEAD_BYTES)]);
+        let before: String = head.split_once(&format!("\"{FILE_FORMAT}\""))?.0.split_whitespace().collect();
+        before.ends_with("\"format\":").then_some(())?;
+        let (text, ..) = UTF_8.decode(bytes);
+        let json = &text.as_bytes()[text.find('{')?..];
         let version = serde_json::from_slice::<File<serde::de::IgnoredAny>>(json).map(|file| file.version);
         let workspace = |()| {
             serde_json::from_slice::<File<Self>>(json).map(|file| file.workspace).map_err(|_| LinkError::DamagedFile)

@@ -5,6 +5,8 @@ mod book;
 mod limits;
 mod links;
 mod manual;
+mod pasted;
+mod slips;
 
 use std::io::Write;
 use std::process::{Command, Stdio};

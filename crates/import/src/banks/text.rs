@@ -8,12 +8,12 @@ use rustc_hash::FxHashMap;
 use super::dump::{Dump, Line};
 use super::{Listing, Name, hardware, phrases, register_count};
 use crate::cursor::numbered;
-use crate::{Cursor, Diagnostic, Document, Syntax};
+use crate::{Cursor, Diagnostic, Document, Syntax, spelling};
 
 const DEFAULT_HARDWARE: Hardware = Hardware::Gen12LP;
 const VERBS: [&str; 9] = ["allocate", "alloc", "try", "claim", "release", "registers", "count", "mad", "dpas"];
 
-#[derive(Clone, Default)]
+#[derive(Default)]
 struct Builder<'a> {
     hardware: Option<Hardware>,
     register_count: Option<u32>,
@@ -61,7 +61,7 @@ pub(super) fn read(document: &Document, chosen: Option<Hardware>) -> Result<List
         }
     }
     builder.load(dump)?;
-    builder.go_on(&tail);
+    builder.go_on(&tail)?;
 
     let Builder { hardware, register_count, ops, lines, op_names, names, remarks, .. } = builder;
     let mut script = Script::new(hardware.unwrap_or(DEFAULT_HARDWARE), ops);
@@ -122,18 +122,28 @@ impl<'a> Builder<'a> {
         Ok(())
     }
 
-    /// Takes what follows a log's last dump as operations, if it all reads as such. A log's own lines may look like one.
-    fn go_on(&mut self, tail: &[Cursor<'a>]) {
-        if tail.iter().any(is_statement) {
-            let mut longer = self.clone();
-            match tail.iter().try_for_each(|&line| longer.statement(line)) {
-                Ok(()) => *self = longer,
-                Err(why) => {
-                    let message = format!("the lines after the last dump are passed over as log text: {}", why.message);
-                    self.remarks.push(Diagnostic { message, ..why });
-                }
-            }
+    /// Runs the operations typed under a log: the lines from the first that reads as one, provided that the text ends in
+    /// something like one. A log's own lines may look like operations too, so each that is passed over gets a remark.
+    fn go_on(&mut self, tail: &[Cursor<'a>]) -> Result<(), Diagnostic> {
+        let hardware = self.hardware;
+        let trial = |line| Builder { hardware, ..Builder::default() }.statement(line);
+        let is_like_statement =
+            |line: &Cursor| is_statement(line) || spelling::meant(line.peek().text, &VERBS).is_some();
+        let first = tail.iter().position(|&line| is_statement(&line) && trial(line).is_ok());
+        let first = first.filter(|_| tail.last().is_some_and(is_like_statement));
+        let (log, typed) = tail.split_at(first.unwrap_or(tail.len()));
+        for &line in log.iter().filter(|line| is_like_statement(line)) {
+            let why = trial(line).err().unwrap_or_else(|| line.peek().error("the last line is no operation"));
+            let message = format!("this line is passed over as log text: {}", why.message);
+            self.remarks.push(Diagnostic { message, ..why });
         }
+        typed.iter().try_for_each(|&line| self.statement(line)).map_err(|why| {
+            let (message, first) = (&why.message, typed[0].line_number());
+            Diagnostic {
+                message: format!("{message}. Operations start on line {first}; put `#` before a line of the log"),
+                ..why
+            }
+        })
     }
 
     fn statement(&mut self, mut line: Cursor<'a>) -> Result<(), Diagnostic> {
@@ -148,7 +158,10 @@ impl<'a> Builder<'a> {
             let name = if line.eat("as") { Some(self.give_name(&mut line)?) } else { None };
             self.push(Op::Claim(place), number, name);
         } else if line.eat("release") {
-            line.each_listed(&mut |line| self.release(line, hardware))?;
+            self.release(&mut line, hardware)?;
+            while line.eat(",") | line.eat("and") {
+                self.release(&mut line, hardware)?;
+            }
         } else if line.eat("registers") {
             let at = line.peek();
             let count = register_count(line.number("a register count")?).map_err(|why| at.error(why))?;

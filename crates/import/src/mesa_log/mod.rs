@@ -76,7 +76,7 @@ pub(crate) fn program(document: &Document, target: Option<&'static Target>) -> R
         Diagnostic::new(why).at_line(document.first_line)
     };
     let text = read(document, target)?.program.ok_or_else(missing)?;
-    let recovered = Document { lab: Lab::Program, syntax: Syntax::Text, shader: None, text, first_line: 1, id: None };
+    let recovered = Document::new(Lab::Program, Syntax::Text, text);
     let mut program = crate::program::read(&recovered, target).map_err(|why| {
         let line = why.place.and_then(|place| recovered.text.lines().nth(place.line as usize - 1));
         let origin = line.and_then(|line| line.rsplit_once(" @")?.1.parse().ok());

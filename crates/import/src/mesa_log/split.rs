@@ -91,7 +91,7 @@ impl Part<'_> {
             None => (!is_alone).then(|| format!("stage {number}")),
         };
         let (id, Self { text, first_line, .. }) = (id.and_then(|id| to_raw_value(&id).ok()), self);
-        Document { lab: Lab::Program, syntax: Syntax::Foreign, shader: None, text, first_line, id }
+        Document { first_line, id, ..Document::new(Lab::Program, Syntax::Foreign, text) }
     }
 }
 

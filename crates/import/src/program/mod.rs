@@ -3,8 +3,10 @@
 mod declaration;
 mod midgard;
 mod operand;
+mod slips;
 mod symbols;
 mod text;
+mod unreachable;
 
 use regscope_ir::{MIDGARD, OpKind, Program, Target};
 
@@ -23,6 +25,7 @@ pub fn read(document: &Document, target: Option<&'static Target>) -> Result<Prog
         _ if mesa_log::is_stage(document) => mesa_log::program(document, target),
         Syntax::Text | Syntax::Foreign => text::read(document, target),
     }?;
+    unreachable::leave_out(&mut program);
     // Only Midgard has blend shaders that change registers.
     for instr in program.instrs.iter_mut().filter(|instr| instr.kind == OpKind::Writeout && *program.target != MIDGARD)
     {

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::declaration::{Mention, Values, check_write, is_name_letter};
 use super::symbols::Symbols;
-use super::{BUNDLE_LIMIT, MOST_IN_BUNDLE, MOST_RESULTS, RESULTS_LIMIT, operand, target_named};
+use super::{BUNDLE_LIMIT, MOST_IN_BUNDLE, MOST_RESULTS, RESULTS_LIMIT, operand, slips, target_named, unreachable};
 use crate::{Cursor, Diagnostic, Document, Token, limits};
 
 /// An instruction or a `->` line, read as far as the first pass goes.
@@ -22,6 +22,8 @@ struct Parser<'a> {
     values: Values<'a>,
     symbols: Symbols<'a>,
     blocks: FxHashMap<&'a str, u32>,
+    /// For each block, its label if it has one.
+    labels: Vec<Option<Token<'a>>>,
 }
 
 pub(super) fn read(document: &Document, target: Option<&'static Target>) -> Result<Program, Diagnostic> {
@@ -30,15 +32,19 @@ pub(super) fn read(document: &Document, target: Option<&'static Target>) -> Resu
         values: Values::default(),
         symbols: Symbols::default(),
         blocks: FxHashMap::default(),
+        labels: Vec::new(),
     };
     let mut statements = Vec::new();
     let mut instructions = 0;
     for mut line in document.lines() {
         if line.line_number() == document.first_line {
             parser.program.title = line.rest().into();
-        } else if !parser.setting(&mut line)?
-            && let Some(statement) = parser.outline(line)?
-        {
+            continue;
+        } else if parser.setting(&mut line)? {
+            continue;
+        }
+        slips::refuse_false_setting(line, parser.program.blocks.is_empty())?;
+        if let Some(statement) = parser.outline(line)? {
             instructions += usize::from(!statement.rest.rest().starts_with("->"));
             limits::INSTRUCTIONS.check(instructions).map_err(|why| why.at_line(line.line_number()))?;
             statements.push(statement);
@@ -49,6 +55,11 @@ pub(super) fn read(document: &Document, target: Option<&'static Target>) -> Resu
     }
     parser.program.target = target.unwrap_or(parser.program.target);
     parser.values.fix_registers(parser.program.target)?;
+    for (index, statement) in statements.iter().enumerate().filter(|(_, statement)| statement.unit.is_none()) {
+        let ends_block = statements.get(index + 1).is_none_or(|next| next.block != statement.block);
+        let is_target = |name: &str| ends_block && parser.blocks.contains_key(name);
+        slips::refuse_false_operation(statement.rest, !statement.results.is_empty(), &is_target)?;
+    }
     statements.into_iter().try_for_each(|statement| parser.complete(statement))?;
 
     let mut program = Program { values: parser.values.list, symbols: parser.symbols.texts, ..parser.program };
@@ -57,11 +68,12 @@ pub(super) fn read(document: &Document, target: Option<&'static Target>) -> Resu
         block.instrs = start..block.instrs.end.max(start);
         start = block.instrs.end;
     }
+    unreachable::refuse_if_typed(&program, &parser.labels)?;
     check_phis(&program)?;
     Ok(program)
 }
 
-fn name<'a>(line: &mut Cursor<'a>, what: &str) -> Result<Token<'a>, Diagnostic> {
+pub(super) fn name<'a>(line: &mut Cursor<'a>, what: &str) -> Result<Token<'a>, Diagnostic> {
     let name = line.take_while(|letter| is_name_letter(letter) || letter == '.');
     if name.text.is_empty() { Err(line.unexpected(what)) } else { Ok(name) }
 }
@@ -107,6 +119,7 @@ impl<'a> Parser<'a> {
                 return Err(label.error(format!("there is already a block called `{text}`")));
             }
             self.program.blocks.push(Block { name: text.into(), instrs: 0..0, successors: Vec::new() });
+            self.labels.push(label);
             limits::INSTRUCTIONS.check(self.program.blocks.len()).map_err(|why| why.at_line(line.line_number()))?;
         }
         if label.is_some() {

@@ -1,11 +1,14 @@
 //! Tells a shader's language from its content. Reading it is left to the shader front end, which is loaded on demand.
 
 mod binary;
+mod title;
 
 pub(crate) use binary::{is_spirv, spirv_as_text};
 use regscope_scene::Lab;
 use regscope_scene::shader::Language;
+pub(crate) use title::title_lines;
 
+use crate::pasted::is_prose;
 use crate::{Diagnostic, sniff};
 
 const WGSL_ATTRIBUTES: [&str; 4] = ["@vertex", "@fragment", "@compute", "@group("];
@@ -14,18 +17,27 @@ const GLSL_TYPES: [&str; 8] = ["void", "float", "vec2", "vec3", "vec4", "mat4", 
 /// The language of a text that is a shader.
 pub(crate) fn recognize(text: &str) -> Result<Option<Language>, Diagnostic> {
     // A directive may be a comment in one of our own forms, so it decides only if nothing else does.
-    let (mut is_first, mut has_directive) = (true, false);
+    let (mut has_directive, mut follows_keyword) = (false, false);
     for (line, number) in code_lines(text).zip(1..) {
         let mut words = line.split(|letter: char| !letter.is_ascii_alphanumeric() && !"_#".contains(letter));
         let mut next = || words.find(|word| !word.is_empty()).unwrap_or("");
         let (first, second, third) = (next(), next(), next());
-        if sniff::keyword_alone(line).is_some() || is_first && Lab::from_keyword(first).is_some() {
+        if sniff::keyword_alone(line).is_some() {
             return Ok(None);
-        }
-        if line.starts_with('#') {
+        } else if line.starts_with('#') {
             has_directive |= matches!(first, "#version" | "#extension");
             continue;
+        } else if Lab::from_keyword(first).is_some() && line.starts_with(first) {
+            // This opens one of our own forms, unless it is a title such as "Program that blurs" and a shader follows.
+            follows_keyword = true;
+            continue;
+        } else if follows_keyword && !title::opens_shader(line) {
+            if is_prose(line) {
+                continue;
+            }
+            return Ok(None);
         }
+        follows_keyword = false;
         let is_call = line.contains('(');
         return Ok(Some(match (first, second) {
             ("07230203" | "0x07230203", _) => Language::Spirv,
@@ -38,13 +50,10 @@ pub(crate) fn recognize(text: &str) -> Result<Option<Language>, Diagnostic> {
                 let why = "this is SPIR-V assembly; open the binary module, or assemble it with `spirv-as` first";
                 return Err(Diagnostic::new(why).at_line(number));
             }
-            _ => {
-                is_first &= first.is_empty();
-                continue;
-            }
+            _ => continue,
         }));
     }
-    Ok(has_directive.then_some(Language::Glsl))
+    Ok((has_directive && !follows_keyword).then_some(Language::Glsl))
 }
 
 /// Of each line, the first stretch that is outside comments.
@@ -65,9 +74,4 @@ fn code_lines(text: &str) -> impl Iterator<Item = &str> {
             line = comment;
         }
     })
-}
-
-/// Empties the lines of a Markdown fence around a pasted shader, and keeps the numbers of the rest.
-pub(crate) fn without_fences(text: &str) -> String {
-    text.split_inclusive('\n').map(|line| if line.starts_with("```") { "\n" } else { line }).collect()
 }

@@ -42,6 +42,10 @@ pub(super) fn of(program: &Program, compiled: &Compiled) -> Result<Report, Diagn
     if !program.title.is_empty() {
         fields["title"] = program.title.as_str().into();
     }
+    if !program.notes.is_empty() {
+        fields["notes"] = program.notes.clone().into();
+        program.notes.iter().for_each(|note| text += &format!("{note}\n"));
+    }
     fields["listing"] = listing.into();
     Ok(Report { fields, text, spills: summary.spills })
 }

@@ -72,10 +72,10 @@ impl Shader {
             let chosen = [ENTRY, STAGE].into_iter().filter(|key| why.place.is_none() && options.get(key).is_some());
             let remedies =
                 chosen.map(|key| (format!("Clear the {key}"), regscope_scene::Action::set(key, ""))).collect();
-            Diagnostic { place: why.place, remedies, ..Diagnostic::new(why.message) }
+            document.with_cause(Diagnostic { place: why.place, remedies, ..Diagnostic::new(why.message) })
         })?;
         let text = std::mem::take(&mut lowered.program);
-        let program = Document { lab: document.lab, syntax: Syntax::Text, shader: None, text, first_line: 1, id: None };
+        let program = Document::new(document.lab, Syntax::Text, text);
         Ok(Self { language, lowered, program })
     }
 

@@ -1,14 +1,14 @@
 //! Drags and buttons, which all come down to new text for the editor.
 
-use regscope_copies::physical::{File, Lowerer, Reg, Scratch};
+use regscope_copies::physical::{File, Lowerer, Reg};
 use regscope_copies::{Strategy, virtuals};
-use regscope_import::Document;
 use regscope_import::copies::{Problem, read, with_copy, with_scratch};
+use regscope_import::{Document, Syntax};
 use regscope_scene::{Action, Options, Subject};
 use regscope_trace::Untraced;
 
-use super::CopiesRecording;
 use super::graph::Graph;
+use super::{CopiesRecording, Mode};
 use crate::recording::NO_SUCH_COMMAND;
 
 pub const ADD_SCRATCH: &str = "add scratch";
@@ -50,7 +50,17 @@ pub fn drag(run: &CopiesRecording, from: &Subject, to: &Subject) -> Result<Actio
         added += &format!("{}: {}\n", run.fresh_register, like.element.name);
     }
     let text = with_copy(&run.document, &run.input, old, &added);
-    refusal(&text).map_or(Ok(Action::Replace(text)), |why| Err(format!("That cannot be a copy: {why}.")))
+    refusal(&text).map_or(Ok(edit(run, text)), |why| Err(format!("That cannot be a copy: {why}.")))
+}
+
+/// JSON is edited as text, which has no place for its `id` or for the rest of its batch, so the original is left alone.
+fn edit(run: &CopiesRecording, source: String) -> Action {
+    if run.document.syntax == Syntax::Text {
+        return Action::Replace(source);
+    }
+    let options = Options::default().with_strategy(run.mode.strategy == Strategy::Tuned);
+    let options = if run.mode.is_naive { options.with(Mode::ORDER, Mode::ORDERS[1]) } else { options };
+    Action::Open { source, options }
 }
 
 /// Why an edited input is not valid. Running short of scratch is no reason, since that has a picture and a fix.
@@ -72,18 +82,16 @@ pub fn command(run: &CopiesRecording, command: &str) -> Result<Action, String> {
     let (document, input) = (&run.document, &run.input);
     let removed = command.strip_prefix(REMOVE).and_then(|name| run.graph.writer(run.graph.find_register(name)?));
     match (&input.problem, command) {
-        _ if removed.is_some() => Ok(Action::Replace(with_copy(document, input, removed, ""))),
+        _ if removed.is_some() => Ok(edit(run, with_copy(document, input, removed, ""))),
         (Problem::Physical(problem), ADD_SCRATCH) => {
             let first = run.graph.unused_run(2);
-            let scratch = Scratch { gprs: first..first + 2, ..problem.scratch.clone() };
-            Ok(Action::Replace(with_scratch(document, input, &scratch)))
+            Ok(edit(run, with_scratch(document, problem, first..first + 2, &[])))
         }
         (Problem::Physical(problem), ADD_SPARE) => {
-            let mut scratch = problem.scratch.clone();
             let mut slots = (0..).map(|index| Reg { file: File::Memory, index });
-            scratch.spares.extend(slots.find(|slot| run.graph.find(slot.key()).is_none()));
-            let options = Options::default().with_strategy(true);
-            Ok(Action::Open { source: with_scratch(document, input, &scratch), options })
+            let spare = slots.find(|slot| run.graph.find(slot.key()).is_none());
+            let source = with_scratch(document, problem, problem.scratch.gprs.clone(), spare.as_slice());
+            Ok(Action::Open { source, options: Options::default().with_strategy(true) })
         }
         _ => Err(NO_SUCH_COMMAND.into()),
     }

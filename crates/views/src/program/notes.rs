@@ -34,7 +34,9 @@ impl Run {
         if *stage.step == Step::End {
             notes[1..].rotate_right(1);
         }
-        notes.into_iter().flatten().collect()
+        let left_out: Vec<_> = self.program.notes.iter().cloned().map(text).collect();
+        let left_out = (!left_out.is_empty()).then(|| Note::new("Left out", left_out));
+        notes.into_iter().chain([left_out]).flatten().collect()
     }
 
     fn result_note(&self) -> Option<Note> {

@@ -18,7 +18,27 @@ fn a_drag_adds_replaces_or_removes_a_copy_and_keeps_comments() {
     let typed = "copies\nv0, v1: f32\nv0 <- v1\n";
     assert_eq!(drag(typed, "v0", "v2"), Ok(Action::Replace(format!("{typed}v2 <- v0\nv2: f32\n"))));
     let json = r#"{"format":"copies","tmp":null,"copies":[["r0","r1"]]}"#;
-    assert_eq!(drag(json, "r0", "r1"), Ok(Action::Replace("copies\nr0 <- r1\nr1 <- r0\n".into())));
+    let Ok(Action::Open { source, .. }) = drag(json, "r0", "r1") else { panic!("JSON must not be overwritten") };
+    assert_eq!(source, "copies\nr0 <- r1\nr1 <- r0\n");
+}
+
+#[test]
+fn an_edit_changes_only_the_code_that_it_is_about() {
+    let around = |body: &str| format!("Loop 3\n# by Ana\n```\n{body}```\nThat is all.\n");
+    let cases = [
+        ("copies\n  r0 <- r1   # the counter\n", ("r2", "r0"), "copies\n  r0 <- r2   # the counter\n"),
+        ("copies\n  r0 <- r1   # gone\nr2 <- r3\n", ("r1", "r0"), "copies\n  # gone\nr2 <- r3\n"),
+        ("copies\nr0 <- r1\n# the end\n", ("r0", "r1"), "copies\nr0 <- r1\n# the end\nr1 <- r0\n"),
+        ("copies r0 <- r1 # one\n# two\n", ("r2", "r0"), "copies\nr0 <- r2 # one\n# two\n"),
+    ];
+    for (before, (from, to), after) in cases {
+        assert_eq!(drag(&around(before), from, to), Ok(Action::Replace(around(after))));
+    }
+    let short = around("copies\nscratch r9 # only one\nspare ur4 # kept\nm0, m1 = m1, m0\n");
+    let command = |command| open(&short, &[]).recording().command(&Look::default(), command);
+    assert_eq!(command("add scratch"), Ok(Action::Replace(short.replace("r9", "r0, r1"))));
+    let Ok(Action::Open { source, .. }) = command("add spare") else { panic!("no spare") };
+    assert_eq!(source, short.replace("m1, m0\n", "m1, m0\nspare m2\n"));
 }
 
 #[test]
