@@ -7,7 +7,7 @@ use flate2::bufread::MultiGzDecoder;
 use serde_json::value::RawValue;
 
 use crate::json_extent::JsonExtent;
-use crate::pasted::{is_fence, plain, without_gutter};
+use crate::pasted::{is_fence, is_sentence, plain, without_gutter};
 use crate::{Diagnostic, Document, limits, shader, sniff};
 
 const BUFFER_BYTES: usize = 1 << 16;
@@ -46,6 +46,8 @@ pub struct Reader<'a> {
     /// Whether the source is a SPIR-V module. Any other has been decoded, and gives UTF-8.
     is_binary: bool,
     had_gutter: bool,
+    /// Whether a fence has followed JSON. Sentences may come after that.
+    is_past_fence: bool,
     lines_read: u32,
     /// Text that was read ahead, from the last line read.
     pending: Option<String>,
@@ -70,6 +72,7 @@ impl<'a> Reader<'a> {
             source,
             is_binary,
             had_gutter: false,
+            is_past_fence: false,
             lines_read: 0,
             pending: None,
             in_batch: false,
@@ -128,7 +131,10 @@ impl<'a> Reader<'a> {
             && let Some(line) = self.line(text.len())?
         {
             let content = line.trim();
-            if !content.is_empty() {
+            if (content == "[" || content.starts_with("[{")) && text.trim_start().is_empty() {
+                let why = "this is a JSON array, and a batch is one object on each line; `jq -c '.[]'` makes it one";
+                return Err(Diagnostic::new(why).at_line(self.lines_read));
+            } else if !content.is_empty() {
                 let opens_object = content.strip_prefix('{').is_some_and(|rest| rest.trim_start().starts_with(QUOTES));
                 let is_first = text.trim_start().is_empty() && content.starts_with('{') && !content.starts_with("{0x");
                 let continued = brace.take().filter(|_| content.starts_with(QUOTES));
@@ -175,7 +181,9 @@ impl<'a> Reader<'a> {
         if content.starts_with('{') {
             self.pending = Some(line);
             self.object(String::new(), self.lines_read)?;
-        } else if !content.is_empty() && !content.starts_with('#') && !is_fence(content) {
+        } else if is_fence(content) {
+            self.is_past_fence = true;
+        } else if !(content.is_empty() || content.starts_with('#') || self.is_past_fence && is_sentence(content)) {
             let why = Diagnostic::new("expected a JSON object, as on the lines before").at_line(self.lines_read);
             self.ready.push_back(Err(why.into()));
         }

@@ -72,7 +72,14 @@ fn dumps_are_read_through_whatever_a_log_does_to_them() {
     let (first, second) = (state(Hardware::XeHPC, 128), state(Hardware::XeHPC, 201));
     let log = format!("release build\n{first}count of kernels: 2\n{second}done\n");
     let prefixed: String = log.lines().map(|line| format!("12:00:01 #3 [gpu] {line}\r\nother thread\r\n")).collect();
-    for log in [log.replace("// ", "").replace("//", ""), log.to_uppercase(), log.replace("  ", "\t"), prefixed, log] {
+    for log in [
+        log.replace("// ", "").replace("//", ""),
+        log.to_uppercase(),
+        log.replace(" - ", " – "),
+        log.replace("  ", "\t"),
+        prefixed,
+        log,
+    ] {
         assert_eq!(loaded(&listing(&log, None).unwrap()), [first.clone(), second.clone()], "{log}");
     }
 }

@@ -92,6 +92,7 @@ fn a_character_that_only_looks_right_is_named() {
         (WGSL.replace("x - 1", "x – 1"), "`–` (U+2013) is a typographer's dash; type `-`"),
         (GLSL.replace("uv - 1", "uv − 1"), "`−` (U+2212) is a typographer's dash; type `-`"),
         (PROGRAM.replace(", %b", "，%b"), "is a full-width character; type `,`"),
+        (format!("[\n{JSON},\n{JSON}]"), "line 1: this is a JSON array"),
         (numbered(PROGRAM, |number| format!("{number} ")) + "output %a\n", "this looks like a line number"),
     ];
     for (text, cause) in cases {

@@ -38,7 +38,7 @@ impl<'a> Line<'a> {
         }
         match (numbered(last, 'r')?, last_word(), last_word()) {
             (reg, "at", "bitmaps") => Some(Self::Inconsistent(reg)),
-            (end, "-", first) if numbered(first, 'r').is_some() && !symbols.is_empty() => numbered(first, 'r')
+            (end, "-" | "–", first) if numbered(first, 'r').is_some() && !symbols.is_empty() => numbered(first, 'r')
                 .filter(|&first| end.checked_sub(first) == Some(31))
                 .map(|first| Self::Row { first, symbols }),
             (reg, ..) => {
@@ -78,7 +78,7 @@ impl<'a> Dump<'a> {
     /// Whether `line` has the heading of the next row. If it is damaged, passing over it would shrink the register file.
     pub fn is_continued_by(&self, line: &str) -> bool {
         let next = self.registers.len() as u32;
-        line.rsplit_once(" - ").is_some_and(|(before, after)| {
+        line.rsplit_once(" - ").or(line.rsplit_once(" – ")).is_some_and(|(before, after)| {
             let number = |word: Option<&str>| numbered(word?, 'r');
             let heading = [before.split_whitespace().next_back(), after.split_whitespace().next()].map(number);
             self.dwords.is_empty() && heading == [Some(next), Some(next + 31)]

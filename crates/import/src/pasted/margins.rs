@@ -52,7 +52,7 @@ pub(crate) fn is_prose(line: &str) -> bool {
     is_capitalized && !line.contains(['%', '=', '<', ';', '{']) || !line.contains(char::is_alphanumeric)
 }
 
-fn is_sentence(line: &str) -> bool {
+pub(crate) fn is_sentence(line: &str) -> bool {
     let line = line.trim();
     line.starts_with(char::is_uppercase)
         && line.ends_with(['.', '?', '!', ':'])

@@ -9,4 +9,4 @@ mod margins;
 pub(crate) use characters::{odd_character, plain};
 pub(crate) use gutter::without_gutter;
 pub use margins::Margins;
-pub(crate) use margins::{is_fence, is_prose};
+pub(crate) use margins::{is_fence, is_prose, is_sentence};
