@@ -1,7 +1,8 @@
 # shellcheck shell=bash
 # Finds or installs the tools. Whatever rustup does not manage goes into .tools/ and node_modules/.
 
-rust_version=1.96.0
+rust_version=$(sed -n 's/^channel = "\(.*\)"/\1/p' rust-toolchain.toml)
+trunk_version=0.21.14
 mdbook_version=0.5.2
 cargo_fuzz_version=0.13.2
 tools=$PWD/.tools
@@ -11,29 +12,57 @@ fail() {
   exit 1
 }
 
-need_rust() {
-  if [ ! -d "$tools/env/lib/rustlib/src" ]; then
-    if command -v rustup >/dev/null && rustup toolchain install "$rust_version" --no-self-update --profile minimal \
-      --component clippy,rustfmt,rust-src --target wasm32-unknown-unknown; then
-      PATH=$(dirname "$(rustup which --toolchain "$rust_version" cargo)"):$PATH
-    elif command -v micromamba >/dev/null; then
-      echo "dev: installing Rust $rust_version with micromamba" >&2
-      micromamba create --yes --quiet --prefix "$tools/env" --override-channels --channel conda-forge \
-        "rust=$rust_version" "rust-src=$rust_version" "rust-std-wasm32-unknown-unknown=$rust_version"
-    else
-      fail "Rust $rust_version with the WebAssembly target is needed. Install rustup or micromamba, and run this again."
-    fi
-  fi
-  export PATH=$tools/bin:$tools/env/bin:$PATH
+has_rust() {
+  [[ $(rustc --version 2>/dev/null) == "rustc $rust_version "* ]] &&
+    [ -d "$(rustc --print target-libdir --target wasm32-unknown-unknown)" ]
 }
 
-# The command must be of the same version as the library.
-need_wasm_bindgen() {
-  local version
-  version=$(sed -n '/^name = "wasm-bindgen"$/{n;s/version = "\(.*\)"/\1/p;}' Cargo.lock)
-  if [ "$(wasm-bindgen --version 2>/dev/null)" != "wasm-bindgen $version" ]; then
-    cargo install --force --root "$tools" --version "$version" --bin wasm-bindgen wasm-bindgen-cli
+# usage: from_conda FOLDER PACKAGE..
+from_conda() {
+  command -v micromamba >/dev/null || return
+  echo "dev: installing ${*:2} with micromamba" >&2
+  micromamba create --yes --quiet --prefix "$1" --override-channels --channel conda-forge "${@:2}"
+}
+
+need_rust() {
+  export PATH=$tools/bin:$tools/env/bin:$PATH
+  has_rust && return
+  # Given no name, rustup installs what rust-toolchain.toml asks for.
+  if command -v rustup >/dev/null && rustup toolchain install --no-self-update; then
+    PATH=$(dirname "$(rustup which cargo)"):$PATH
+  else
+    from_conda "$tools/env" "rust=$rust_version" "rust-std-wasm32-unknown-unknown=$rust_version" ||
+      fail "Rust $rust_version with the WebAssembly target is needed. Install rustup or micromamba, and run this again."
   fi
+}
+
+need_trunk() {
+  export PATH=$tools/trunk/bin:$PATH
+  [ "$(trunk --version 2>/dev/null)" = "trunk $trunk_version" ] ||
+    from_conda "$tools/trunk" "trunk=$trunk_version" ||
+    cargo install --locked --force --debug --root "$tools/trunk" --version "$trunk_version" trunk
+}
+
+# The command must be of the same version as the library. Only the crates that rewrite modules are worth optimizing, and
+# only its test runner, which we do not use, needs TLS.
+need_wasm_bindgen() {
+  local version crate options=(--config profile.release.opt-level=0)
+  version=$(sed -n '/^name = "wasm-bindgen"$/{n;s/version = "\(.*\)"/\1/p;}' Cargo.lock)
+  [ "$(wasm-bindgen --version 2>/dev/null)" != "wasm-bindgen $version" ] || return 0
+  for crate in walrus wasm-bindgen-cli-support wasm-encoder wasmparser rustc-demangle; do
+    options+=(--config "profile.release.package.$crate.opt-level=1")
+  done
+  cargo install --force --no-default-features --root "$tools" --version "$version" --bin wasm-bindgen "${options[@]}" wasm-bindgen-cli
+}
+
+# All that `trunk build` and `trunk serve` call.
+need_site_tools() {
+  need_rust
+  need_trunk
+  need_wasm_bindgen
+  need_node_modules
+  # A panic's message names its file, and a published site should not show the builder's home folder.
+  export CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUSTFLAGS="--remap-path-prefix=${CARGO_HOME:-$HOME/.cargo}=cargo"
 }
 
 need_cargo_fuzz() {
@@ -52,13 +81,9 @@ need_node_modules() {
 
 need_mdbook() {
   export PATH=$tools/mdbook/bin:$PATH
-  if [ "$(mdbook --version 2>/dev/null)" = "mdbook v$mdbook_version" ]; then
-    return
-  elif command -v micromamba >/dev/null; then
-    micromamba create --yes --quiet --prefix "$tools/mdbook" --override-channels --channel conda-forge "mdbook=$mdbook_version"
-  else
+  [ "$(mdbook --version 2>/dev/null)" = "mdbook v$mdbook_version" ] ||
+    from_conda "$tools/mdbook" "mdbook=$mdbook_version" ||
     cargo install --locked --force --debug --root "$tools/mdbook" --version "$mdbook_version" mdbook
-  fi
 }
 
 # MkDocs and Sphinx. Without Python, the tests of their recipes are skipped.

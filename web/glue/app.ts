@@ -1,13 +1,14 @@
 // The workbench's entry.
 
 import init from "bindings/app.js";
-import { warmUp } from "./connection.ts";
-import { fetchModule, prepareEngine } from "./engine-worker.ts";
+import { startEngines, warmUp } from "./connection.ts";
+import { Modules } from "./modules.ts";
 import { keepOffline } from "./offline.ts";
 
-prepareEngine(new URL("../embed/engine.wasm", import.meta.url));
-warmUp();
-await init({ module_or_path: fetchModule(new URL("app.wasm", import.meta.url)) });
+const modules = new Modules(new URL("../embed/", import.meta.url), () => ["api"]);
+modules.prepare("");
+startEngines(modules);
+await init({ module_or_path: modules.get("app") });
 // The first run has taken the first worker. The first edit should not wait for another.
 setTimeout(warmUp, 500);
 // Storing the whole app should not hold up the first picture.

@@ -5,6 +5,7 @@
 
 import { EngineWorker, type Waiter } from "./engine-worker.ts";
 import type { Question } from "./messages.ts";
+import type { Modules } from "./modules.ts";
 
 /** A worker that has held a larger input, or a file, is ended rather than used again. */
 const MOST_REUSED_BYTES = 1 << 20;
@@ -14,22 +15,29 @@ const GRACE_MS = 50;
 const IDLE_MS = 3000;
 const CLOSED = "the run was cancelled";
 
+let modules: Modules;
 let shared: EngineWorker | undefined;
 let spare: EngineWorker | undefined;
 let lastId = 0;
 let openCount = 0;
 let idle: ReturnType<typeof setTimeout> | undefined;
 
-function takeWorker(isShared: boolean): EngineWorker {
-  if (isShared) return (shared = shared?.alive ? shared : new EngineWorker());
-  const worker = spare?.alive ? spare : new EngineWorker();
-  spare = undefined;
-  return worker;
+/** Says where engines come from, and has a worker waiting for the first run. */
+export function startEngines(source: Modules): void {
+  modules = source;
+  warmUp();
 }
 
-/** Has a worker waiting for the next run that needs its own. */
+function takeWorker(isShared: boolean): EngineWorker {
+  if (isShared && shared?.alive) return shared;
+  const worker = spare?.alive ? spare : new EngineWorker(modules);
+  spare = undefined;
+  return isShared ? (shared = worker) : worker;
+}
+
+/** Has a worker waiting for the next run that needs one. */
 export function warmUp(): void {
-  if (!spare?.alive) spare = new EngineWorker();
+  if (!spare?.alive) spare = new EngineWorker(modules);
 }
 
 function ignore(): void {
@@ -52,8 +60,9 @@ export class Connection {
     clearTimeout(idle);
   }
 
-  request(request: Question["request"], opens: boolean, onProgress: Waiter["onProgress"]): Promise<Uint8Array> {
-    const question = { id: this.#id, request };
+  /** `head` is the start of the text that the request opens, if it opens one. */
+  request(request: Question["request"], opens: boolean, head: string, onProgress: Waiter["onProgress"]): Promise<Uint8Array> {
+    const question = { id: this.#id, request, engine: modules.prepare(head) };
     return new Promise((resolve, reject) => {
       const attempt = (): void => {
         if (this.#closed) return reject(CLOSED);
@@ -72,7 +81,7 @@ export class Connection {
   close(farewell: Uint8Array): void {
     this.#closed = true;
     const worker = this.#worker;
-    const question = { id: this.#id, request: farewell };
+    const question = { id: this.#id, request: farewell, engine: modules.prepare(""), isLast: true };
     if (this.#isShared) {
       if (worker?.alive) worker.ask(question, NOBODY);
     } else if (worker?.alive) {

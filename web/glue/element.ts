@@ -1,6 +1,8 @@
 // Defines <regscope-view>. This file is all that a page fetches until a figure comes near the viewport.
 
 import type { Figure } from "./figure.ts";
+import { forecast, headOf } from "./forecast.ts";
+import { Modules } from "./modules.ts";
 
 const INPUTS = ["src", "source"];
 const SETTINGS = `views step from to detail select height theme editable autoplay notes options target registers strategy
@@ -9,6 +11,8 @@ const SETTINGS = `views step from to detail select height theme editable autopla
 const STYLE = new CSSStyleSheet();
 STYLE.replaceSync(`:host{display:block}:host([hidden]){display:none}
   .waiting{min-height:440px}@media screen{.drawn+slot{display:none}}@media print{.printable{display:none}}`);
+
+const modules = new Modules(new URL(".", import.meta.url), forecast);
 
 const nearby = new IntersectionObserver(
   (entries) => entries.forEach(({ target, isIntersecting }) => isIntersecting && (target as RegscopeView).start()),
@@ -22,6 +26,15 @@ function dedent(text: string): string {
   return lines.map((line) => line.slice(indent)).join("\n");
 }
 
+/** Fetches an input, and starts fetching the modules that it will need. */
+async function download(url: string): Promise<Blob> {
+  const response = await fetch(url);
+  if (!response.ok) throw new Error(`status ${response.status}`);
+  const file = await response.blob();
+  modules.prepare(await headOf(file));
+  return file;
+}
+
 export class RegscopeView extends HTMLElement {
   static observedAttributes = [...INPUTS, ...SETTINGS];
 
@@ -33,6 +46,8 @@ export class RegscopeView extends HTMLElement {
   #source: string | undefined;
   /** Set by script while no run was shown, or kept from before the element was removed. */
   #step: string | undefined;
+  /** The `src` that was asked for while the figure's own code was loading. */
+  #early: { url: string; file: Promise<Blob> } | undefined;
   #loads = 0;
   #isShown = false;
 
@@ -114,8 +129,9 @@ export class RegscopeView extends HTMLElement {
     nearby.unobserve(this);
     if (this.#starting || this.#figure) return;
     this.#starting = true;
+    this.#fetchAhead();
     import("./figure.ts")
-      .then((module) => module.load())
+      .then((module) => module.load(modules))
       .then((create) => {
         if (!this.isConnected) return;
         this.#figure = create(this, this.#mount, (kind, detail) => this.#report(kind, detail));
@@ -123,6 +139,23 @@ export class RegscopeView extends HTMLElement {
       })
       .catch(() => this.#report("error", { message: "Regscope could not be loaded" }))
       .finally(() => (this.#starting = false));
+  }
+
+  /** Asks for all that the first picture needs at once, so that no download waits for another. */
+  #fetchAhead(): void {
+    const [url, source] = [this.#givenUrl(), this.#givenSource()];
+    if (url) {
+      this.#early = { url, file: download(url) };
+      // The failure is reported when the figure takes the file.
+      this.#early.file.catch(() => undefined);
+    } else if (source) {
+      modules.prepare(source);
+    }
+    void modules.get("element");
+  }
+
+  #givenUrl(): string | null {
+    return this.#source === undefined ? this.getAttribute("src") : null;
   }
 
   #givenSource(): string | undefined {
@@ -137,7 +170,7 @@ export class RegscopeView extends HTMLElement {
 
   #inputChanged(): void {
     if (!this.isConnected) return;
-    const url = this.#source === undefined ? this.getAttribute("src") : null;
+    const url = this.#givenUrl();
     const source = this.#givenSource();
     const load = ++this.#loads;
     this.#isShown = false;
@@ -149,7 +182,9 @@ export class RegscopeView extends HTMLElement {
       this.#mount.className = this.querySelector(":scope > :not(script)") ? "" : "waiting";
       nearby.observe(this);
     } else if (url) {
-      this.#figure.fetch(url).then(
+      const [figure, file] = [this.#figure, this.#early?.url === url ? this.#early.file : download(url)];
+      this.#early = undefined;
+      file.then((file) => figure.unpack(file)).then(
         (text) => load === this.#loads && this.#figure?.configure(text, this.#attributes()),
         (error: Error) => load === this.#loads && this.#figure?.fail(`${url} could not be read: ${error.message}`),
       );

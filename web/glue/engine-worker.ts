@@ -1,6 +1,7 @@
 // The page's handle on one worker.
 
-import type { Answer, Question, Setup } from "./messages.ts";
+import type { Answer, Delivery, Question } from "./messages.ts";
+import type { Modules, WorkerModule } from "./modules.ts";
 
 const CRASHED =
   "the engine stopped: it ran out of memory or met an internal error. It has been replaced, and your input is unchanged";
@@ -14,30 +15,7 @@ export interface Waiter {
   retry: () => void;
 }
 
-let engineUrl: URL;
-let compiled: Promise<WebAssembly.Module> | undefined;
-
-/** Starts fetching the engine. The worker's other files lie beside it. */
-export function prepareEngine(url: URL): void {
-  engineUrl = url;
-  engine().catch(() => undefined);
-}
-
-function engine(): Promise<WebAssembly.Module> {
-  compiled ??= fetchModule(engineUrl).catch((error: unknown) => {
-    compiled = undefined;
-    throw error;
-  });
-  return compiled;
-}
-
-/** Not `compileStreaming`, which refuses a file that a static host serves under the wrong type. */
-export async function fetchModule(url: URL): Promise<WebAssembly.Module> {
-  return WebAssembly.compile(await (await fetch(url)).arrayBuffer());
-}
-
-function spawn(): Worker {
-  const script = new URL("worker.js", engineUrl);
+function spawn(script: URL): Worker {
   if (script.origin === location.origin) return new Worker(script, { type: "module" });
   // A worker's own script must be of the page's origin, but it may import one that is not.
   const shim = URL.createObjectURL(new Blob([`import ${JSON.stringify(script.href)};`], { type: "text/javascript" }));
@@ -48,22 +26,20 @@ function spawn(): Worker {
 
 export class EngineWorker {
   alive = true;
-  readonly #worker = spawn();
-  readonly #ready: Promise<void>;
+  readonly #modules: Modules;
+  readonly #worker: Worker;
   readonly #waiting: Waiter[] = [];
 
-  constructor() {
+  constructor(modules: Modules) {
+    this.#modules = modules;
+    this.#worker = spawn(modules.workerScript);
     this.#worker.addEventListener("message", ({ data }: MessageEvent<Answer>) => this.#receive(data));
     this.#worker.addEventListener("error", () => this.stop(NOT_LOADED));
-    this.#ready = engine().then(
-      (module) => this.#worker.postMessage({ engine: module, base: engineUrl.href } satisfies Setup),
-      () => this.stop(NOT_LOADED),
-    );
   }
 
   ask(question: Question, waiter: Waiter): void {
     this.#waiting.push(waiter);
-    void this.#ready.then(() => this.#worker.postMessage(question));
+    this.#worker.postMessage(question);
   }
 
   /** Ends the worker at once, whatever it is doing. */
@@ -73,16 +49,23 @@ export class EngineWorker {
     for (const waiter of this.#waiting.splice(0)) waiter.reject(message);
   }
 
+  async #deliver(name: WorkerModule): Promise<void> {
+    const module = await this.#modules.get(name).catch(() => undefined);
+    this.#worker.postMessage({ module } satisfies Delivery);
+  }
+
   #receive(answer: Answer): void {
     if ("progress" in answer) {
       this.#waiting[0]?.onProgress(answer.progress);
+    } else if ("needs" in answer) {
+      void this.#deliver(answer.needs);
     } else if ("reply" in answer) {
       this.#waiting.shift()?.resolve(answer.reply);
     } else if ("failed" in answer) {
       this.#waiting.shift()?.reject(answer.failed);
     } else {
       const bystanders = this.#waiting.splice(1);
-      this.stop(answer.crashed === "offline" ? NOT_LOADED : CRASHED);
+      this.stop(CRASHED);
       for (const waiter of bystanders) waiter.retry();
     }
   }

@@ -2,8 +2,9 @@
 
 import init, { View } from "bindings/element.js";
 import styles from "bindings/element.css";
-import { fetchModule, prepareEngine } from "./engine-worker.ts";
+import { startEngines } from "./connection.ts";
 import { watchTheme } from "./host-theme.ts";
+import type { Modules } from "./modules.ts";
 
 type Report = (kind: string, detail: object) => void;
 type Create = (host: HTMLElement, mount: HTMLElement, report: Report) => Figure;
@@ -13,9 +14,9 @@ SHEET.replaceSync(styles);
 
 let loading: Promise<unknown> | undefined;
 
-export async function load(): Promise<Create> {
-  prepareEngine(new URL("engine-base.wasm", import.meta.url));
-  loading ??= init({ module_or_path: fetchModule(new URL("element.wasm", import.meta.url)) });
+export async function load(modules: Modules): Promise<Create> {
+  if (!loading) startEngines(modules);
+  loading ??= init({ module_or_path: modules.get("element") });
   await loading.catch((error: unknown) => {
     loading = undefined;
     throw error;
@@ -66,10 +67,8 @@ export class Figure {
   }
 
   /** The text of a file, which may be gzipped or binary. */
-  async fetch(url: string): Promise<string> {
-    const response = await fetch(url);
-    if (!response.ok) throw new Error(`status ${response.status}`);
-    return View.unpack(await response.blob()).catch((message: string) => Promise.reject(new Error(message)));
+  unpack(file: Blob): Promise<string> {
+    return View.unpack(file).catch((message: string) => Promise.reject(new Error(message)));
   }
 
   destroy(): void {
@@ -80,19 +79,10 @@ export class Figure {
   }
 
   #open(): void {
-    const workspace = this.view.workspace();
-    // Opened at once, while the click still allows it.
-    const tab = open("", "_blank");
-    import("bindings/linker.js")
-      .then(async (linker) => {
-        await linker.default({ module_or_path: fetchModule(new URL("linker.wasm", import.meta.url)) });
-        const link = new URL(`../#${linker.fragment(workspace)}`, import.meta.url);
-        if (tab) tab.opener = null;
-        (tab ?? window).location.href = link.href;
-      })
-      .catch((why: unknown) => {
-        tab?.close();
-        this.#fault.textContent = `Regscope could not be opened: ${String(why)}`;
-      });
+    try {
+      open(new URL(`../#${this.view.fragment()}`, import.meta.url), "_blank", "noopener");
+    } catch (why) {
+      this.#fault.textContent = `Regscope could not be opened: ${String(why)}`;
+    }
   }
 }

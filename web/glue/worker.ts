@@ -1,71 +1,97 @@
-// The worker's side: hands each question to the engine, in order.
+// The worker's side: hands each question to the engine that has its run, in order.
 
-import initEngine, { Engine } from "bindings/engine.js";
+import initApi, { createEngine as api } from "bindings/api.js";
+import initBanks, { createEngine as banks } from "bindings/banks.js";
+import initCopies, { createEngine as copies } from "bindings/copies.js";
+import initLcra, { createEngine as lcra } from "bindings/lcra.js";
+import initProgram, { createEngine as program, type Engine } from "bindings/program.js";
+import initSchedule, { createEngine as schedule } from "bindings/schedule.js";
 import initShaders, { lower } from "bindings/shader.js";
 import { inflated } from "./inflate.ts";
-import type { Answer, Question, Setup } from "./messages.ts";
-import { linkParts } from "./parts.ts";
+import type { Answer, Delivery, Question } from "./messages.ts";
+import type { EngineName, WorkerModule } from "./modules.ts";
 
 const PROGRESS_INTERVAL_MS = 100;
+const BINDINGS = {
+  api: [initApi, api],
+  program: [initProgram, program],
+  lcra: [initLcra, lcra],
+  banks: [initBanks, banks],
+  schedule: [initSchedule, schedule],
+  copies: [initCopies, copies],
+} satisfies Record<EngineName, unknown>;
 
-let engine: Engine;
-let base: string;
-let hasShaders = false;
+class DownloadError extends Error {}
+
+const engines = new Map<EngineName, Engine>();
+/** Which engine has each run or file. */
+const holders = new Map<number, EngineName>();
+let lowerShader: typeof lower | undefined;
+let onDelivery: (delivery: Delivery) => void;
 let queue: Promise<void> = Promise.resolve();
 
 function send(answer: Answer, transfer: Transferable[] = []): void {
   postMessage(answer, { transfer });
 }
 
-async function setUp(setup: Setup): Promise<void> {
-  linkParts(setup.engine, await initEngine({ module_or_path: setup.engine }), setup.base);
-  engine = new Engine();
-  base = setup.base;
+async function fromPage(name: WorkerModule): Promise<{ module_or_path: WebAssembly.Module }> {
+  send({ needs: name });
+  const { module } = await new Promise<Delivery>((resolve) => (onDelivery = resolve));
+  if (!module) throw new DownloadError(name === "shader" ? "the shader front end" : "the engine");
+  return { module_or_path: module };
 }
 
-/** Gives no reply if the question needs the shader front end, and that is not loaded yet. */
-function ask(id: number, request: Uint8Array): Uint8Array | undefined {
+async function engineNamed(name: EngineName): Promise<Engine> {
+  let engine = engines.get(name);
+  if (!engine) {
+    const [init, create] = BINDINGS[name];
+    await init(await fromPage(name));
+    engines.set(name, (engine = create()));
+  }
+  return engine;
+}
+
+/** Passes on a report of progress now and then. */
+function progressReporter(): (progress: Uint8Array) => void {
   let reported = performance.now();
-  const report = (progress: Uint8Array) => {
+  return (progress) => {
     if (performance.now() - reported < PROGRESS_INTERVAL_MS) return;
     reported = performance.now();
     send({ progress });
   };
-  const shaders = { wanted: false, answered: false };
-  const reply = engine.handle(id, request, report, (shader: Uint8Array) => {
-    shaders.wanted = true;
-    const lowered = hasShaders ? lower(shader) : undefined;
-    shaders.answered = lowered !== undefined;
-    return lowered;
-  });
-  if (!shaders.wanted || shaders.answered) return reply;
-  if (hasShaders) throw new Error("the shader front end crashed");
-  return undefined;
 }
 
-async function unpack(id: number, blob: Blob): Promise<void> {
+async function unpack(engine: Engine, id: number, blob: Blob): Promise<void> {
   const bytes = await blob.arrayBuffer().catch(() => undefined);
   if (!bytes) return send({ failed: "it could not be read, or has changed since it was chosen" });
   const file = await inflated(new Uint8Array(bytes)).catch(() => undefined);
-  send(file ? { reply: engine.unpack(id, file) } : { failed: "it is gzipped, and cut short or corrupt, or is several gzip files joined, which a browser cannot inflate" });
+  send(file ? { reply: engine.unpack(id, file) } : { failed: "it is gzipped, and cut short or corrupt" });
 }
 
 async function answer(question: Question): Promise<void> {
   const { id, request } = question;
-  if (request instanceof Blob) return unpack(id, request);
-  const reply = ask(id, request);
-  if (reply) return send({ reply }, [reply.buffer]);
-  try {
-    await initShaders({ module_or_path: new URL("shader.wasm", base) });
-  } catch {
-    return send({ failed: "the shader front end could not be downloaded; check the connection and run again" });
+  const name = holders.get(id) ?? question.engine;
+  const engine = await engineNamed(name);
+  if (question.isLast) holders.delete(id);
+  else holders.set(id, name);
+  if (request instanceof Blob) return unpack(engine, id, request);
+  const reply = engine.handle(id, request, progressReporter(), lowerShader);
+  if (typeof reply !== "string") return send({ reply }, [reply.buffer]);
+  if (reply === "shader") {
+    await initShaders(await fromPage(reply));
+    lowerShader = lower;
+  } else {
+    holders.set(id, reply as EngineName);
   }
-  hasShaders = true;
   return answer(question);
 }
 
-addEventListener("message", ({ data }: MessageEvent<Setup | Question>) => {
-  queue = queue.then(() => ("engine" in data ? setUp(data) : answer(data))).catch((error: Error) => {
-    send({ crashed: error.name === "NetworkError" ? "offline" : "trap" });
-  });
+function report(error: unknown): void {
+  if (error instanceof DownloadError) send({ failed: `${error.message} could not be downloaded; check the connection and run again` });
+  else send({ crashed: true });
+}
+
+addEventListener("message", ({ data }: MessageEvent<Question | Delivery>) => {
+  if ("module" in data) onDelivery(data);
+  else queue = queue.then(() => answer(data)).catch(report);
 });

@@ -1,4 +1,4 @@
-//! The JavaScript API, as WebAssembly. `web/api` loads this, and gives it its types and its promises.
+//! The JavaScript API, as exports of the `api` module. `web/api` loads that, and gives it its types and its promises.
 
 mod recording;
 

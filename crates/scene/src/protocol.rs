@@ -45,6 +45,8 @@ pub enum Request {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Reply {
     Refused(Refusal),
+    /// The request is about a lab that this engine does not have. The worker hands it to that lab's engine.
+    Elsewhere(Lab),
     Progress(String),
     Opened(Outline),
     Frame(Frame),

@@ -4,6 +4,7 @@
 //! worker are thin shells around it.
 
 mod host;
+pub mod labs;
 mod options;
 mod player;
 mod report;
@@ -22,7 +23,6 @@ pub use player::Player;
 use regscope_import::mesa_log::is_stage;
 use regscope_import::{Diagnostic, Document};
 use regscope_scene::{Difficulty, Lab, Options};
-use regscope_views::Recording;
 pub use report::Report;
 pub use server::Server;
 
@@ -54,27 +54,7 @@ pub fn explain(document: &Document, options: &Options, host: &mut Host) -> Resul
     }
 }
 
-/// Runs an input with the recording sink, and checks the result.
-fn record(document: &Document, options: &Options, host: &mut Host) -> Result<Box<dyn Recording>, Diagnostic> {
-    match document.lab {
-        _ if let Some(language) = document.shader => shader::record(document, language, options, host),
-        _ if is_stage(document) => mesa_log::record(document, options, host),
-        Lab::Program => program::record(document, options, host),
-        Lab::Lcra => lcra::record(document, options, host),
-        Lab::Banks => banks::record(document, options, host),
-        Lab::Schedule => schedule::record(document, options, host),
-        Lab::Copies => copies::record(document, options, host),
-    }
-}
-
-/// A fresh input in a lab's text form. One seed gives one input on every machine, so draw only `u32`s and narrower.
+/// A fresh input in a lab's text form. One seed gives one input on every machine.
 pub fn exercise(lab: Lab, seed: u32, difficulty: Difficulty) -> String {
-    let random = &mut fastrand::Rng::with_seed(seed.into());
-    match lab {
-        Lab::Program => program::exercise(random, difficulty),
-        Lab::Lcra => lcra::exercise(random, difficulty),
-        Lab::Banks => banks::exercise(random, difficulty),
-        Lab::Schedule => schedule::exercise(random, difficulty),
-        Lab::Copies => copies::exercise(random, difficulty),
-    }
+    labs::Runner::of(lab).exercise(seed, difficulty)
 }

@@ -6,6 +6,7 @@ use regscope_scene::{
 };
 use regscope_views::Recording;
 
+use crate::labs::Runner;
 use crate::{Host, options};
 
 const MOST_MATCHES: usize = 12;
@@ -18,20 +19,28 @@ pub struct Player {
 
 impl Player {
     pub fn new(document: &Document, options: &Options, host: &mut Host) -> Result<Self, Diagnostic> {
-        let recording = crate::record(document, options, host)?;
+        Self::by(Runner::of(document.lab), document, options, host)
+    }
+
+    fn by(runner: Runner, document: &Document, options: &Options, host: &mut Host) -> Result<Self, Diagnostic> {
+        let recording = (runner.record)(document, options, host)?;
         Ok(Self { outline: recording.outline(), recording })
     }
 
     /// Runs the input of `source` that the options pick. If there are several, the outline gains a control to pick with.
     pub fn open(source: &str, options: &Options, host: &mut Host) -> Result<Self, Diagnostic> {
-        let mut inputs: Vec<_> = Reader::new(source.as_bytes()).collect();
-        let pick = (options::number(options, Options::PICK)?.unwrap_or(0) as usize).min(inputs.len() - 1);
-        let choices = Control::inputs(inputs.len(), pick, &|index| name(index, &inputs[index]));
-        let mut player = Self::new(&inputs.swap_remove(pick).map_err(|refused| refused.why)?, options, host)?;
-        if choices.len() > 1 {
-            let (key, value, kind) = (Options::PICK.into(), pick.to_string(), ControlKind::Choice(choices));
-            player.outline.controls.insert(0, Control { key, label: "input".into(), value, kind });
-        }
+        let picked = Picked::from(source, options)?;
+        Self::of_picked(Runner::of(picked.document.lab), picked, options, host)
+    }
+
+    pub(crate) fn of_picked(
+        runner: Runner,
+        picked: Picked,
+        options: &Options,
+        host: &mut Host,
+    ) -> Result<Self, Diagnostic> {
+        let mut player = Self::by(runner, &picked.document, options, host)?;
+        player.outline.controls.splice(0..0, picked.control);
         Ok(player)
     }
 
@@ -131,6 +140,25 @@ impl Player {
 
     pub fn recording(&self) -> &dyn Recording {
         self.recording.as_ref()
+    }
+}
+
+/// The input of a text that the options pick, and a control to pick another with if there are several.
+pub(crate) struct Picked {
+    pub document: Document,
+    control: Option<Control>,
+}
+
+impl Picked {
+    pub fn from(source: &str, options: &Options) -> Result<Self, Diagnostic> {
+        let mut inputs: Vec<_> = Reader::new(source.as_bytes()).collect();
+        let pick = (options::number(options, Options::PICK)?.unwrap_or(0) as usize).min(inputs.len() - 1);
+        let choices = Control::inputs(inputs.len(), pick, &|index| name(index, &inputs[index]));
+        let control = (choices.len() > 1).then(|| {
+            let (key, value, kind) = (Options::PICK.into(), pick.to_string(), ControlKind::Choice(choices));
+            Control { key, label: "input".into(), value, kind }
+        });
+        Ok(Self { document: inputs.swap_remove(pick).map_err(|refused| refused.why)?, control })
     }
 }
 

@@ -1,16 +1,29 @@
 use regscope_import::{Document, Reader, Refused, limits};
 use regscope_scene::{Refusal, Reply, Request};
 
+use crate::labs::{self, Runner};
+use crate::player::Picked;
 use crate::{Host, Player, player};
 
 /// The worker's side of the protocol. It keeps runs and opened files under the numbers that the page gave them.
-#[derive(Default)]
 pub struct Server {
+    labs: &'static [Runner],
     runs: Vec<(u32, Player)>,
     files: Vec<(u32, Vec<Result<Document, Refused>>)>,
 }
 
+impl Default for Server {
+    fn default() -> Self {
+        Self::new(&labs::ALL)
+    }
+}
+
 impl Server {
+    /// A request for any other lab gives [`Reply::Elsewhere`].
+    pub fn new(labs: &'static [Runner]) -> Self {
+        Self { labs, runs: Vec::new(), files: Vec::new() }
+    }
+
     pub fn handle(&mut self, id: u32, request: Request, host: &mut Host) -> Reply {
         self.answer(id, request, host).unwrap_or_else(Reply::Refused)
     }
@@ -30,7 +43,10 @@ impl Server {
         Ok(match request {
             Request::Open { source, options } => {
                 limits::INPUT_BYTES.check(source.len())?;
-                let player = Player::open(&source, &options, host)?;
+                let picked = Picked::from(&source, &options)?;
+                let lab = picked.document.lab;
+                let Some(runner) = Runner::among(self.labs, lab) else { return Ok(Reply::Elsewhere(lab)) };
+                let player = Player::of_picked(runner, picked, &options, host)?;
                 let outline = player.outline().clone();
                 self.runs.push((id, player));
                 Reply::Opened(outline)
@@ -58,7 +74,8 @@ impl Server {
             Request::Question(step) => Reply::Question(self.run(id)?.question_after(step)),
             Request::Task => Reply::Task(self.run(id)?.recording.task()),
             Request::Grade(answer) => Reply::Verdict(self.run(id)?.recording.grade(&answer)),
-            Request::Exercise { lab, seed, difficulty } => Reply::Text(crate::exercise(lab, seed, difficulty)),
+            Request::Exercise { lab, seed, difficulty } => Runner::among(self.labs, lab)
+                .map_or(Reply::Elsewhere(lab), |runner| Reply::Text(runner.exercise(seed, difficulty))),
             Request::Entry(index) => {
                 let file = self.files.iter().find(|&&(file, _)| file == id);
                 let input = file.and_then(|(_, inputs)| inputs.get(index as usize)).ok_or_else(closed)?;

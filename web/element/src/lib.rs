@@ -4,7 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use js_sys::Function;
-use regscope_link::Embed;
+use regscope_link::{Embed, Workspace};
 use regscope_scene::{Action, Theme};
 use regscope_ui::{Archive, Event, Figure, Input, Sharing, Stage, Start};
 use wasm_bindgen::prelude::*;
@@ -123,11 +123,10 @@ impl View {
         self.props.stage.state().outline().map_or(0, |outline| outline.step_count)
     }
 
-    /// The figure's state, for the module that makes links.
-    pub fn workspace(&self) -> Vec<u8> {
-        let workspace =
-            regscope_link::Workspace { views: self.props.embed.views.clone(), ..self.props.stage.workspace() };
-        postcard::to_allocvec(&workspace).unwrap_or_default()
+    /// The fragment of a link that opens the figure as it is now.
+    pub fn fragment(&self) -> Result<String, String> {
+        let workspace = Workspace { views: self.props.embed.views.clone(), ..self.props.stage.workspace() };
+        workspace.to_fragment().map_err(|error| error.to_string())
     }
 }
 

@@ -9,6 +9,9 @@ use yew::Callback;
 
 use crate::glue::Connection;
 
+/// How much of an input is shown to the glue that picks its engine.
+const HEAD_BYTES: usize = 64 << 10;
+
 /// Whether a run may share its worker. One that has a worker to itself can be cancelled at any moment.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Sharing {
@@ -35,18 +38,28 @@ impl Channel {
 
     /// A worker that fails, or is cancelled, gives a refusal too.
     pub async fn ask(&self, request: Request) -> Reply {
-        let (bytes, opens) = (Uint8Array::from(&encode(&request)[..]), matches!(request, Request::Open { .. }));
+        let head = match &request {
+            Request::Open { source, .. } => Some(source[..source.floor_char_boundary(HEAD_BYTES)].to_owned()),
+            _ => None,
+        };
+        let bytes = Uint8Array::from(&encode(&request)[..]);
         drop(request);
-        self.send(&bytes, opens).await
+        self.send(&bytes, head.as_deref()).await
     }
 
     /// Hands over a file, which may be gzipped. The worker reads it, since copying a large one would stall the page.
     pub(crate) async fn unpack(&self, file: &Blob) -> Reply {
-        self.send(file, true).await
+        self.send(file, Some("")).await
     }
 
-    async fn send(&self, request: &JsValue, opens: bool) -> Reply {
-        let reply = self.connection.request(request, opens, self.on_progress.as_ref().unchecked_ref());
+    /// A request that opens something comes with the start of its text.
+    async fn send(&self, request: &JsValue, head: Option<&str>) -> Reply {
+        let reply = self.connection.request(
+            request,
+            head.is_some(),
+            head.unwrap_or(""),
+            self.on_progress.as_ref().unchecked_ref(),
+        );
         match JsFuture::from(reply).await {
             Ok(bytes) => decode(bytes.unchecked_ref()),
             Err(message) => Reply::Refused(Refusal::new(message.as_string().unwrap_or_default())),

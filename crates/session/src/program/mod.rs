@@ -13,6 +13,7 @@ use regscope_trace::{Sink, Untraced};
 use regscope_views::Recording;
 use regscope_views::program::{ProgramRecording, Run};
 
+use crate::labs::{self, Runner};
 use crate::{Host, Report, options};
 
 pub(crate) fn run(document: &Document, options: &Options, host: &mut Host) -> Result<Report, Diagnostic> {
@@ -29,9 +30,14 @@ pub(crate) fn record(
     options: &Options,
     host: &mut Host,
 ) -> Result<Box<dyn Recording>, Diagnostic> {
-    let open_lab =
-        |text: &str, options: &Options| crate::record(&Document::first(text).ok()?, options, &mut Host::default()).ok();
     Ok(Box::new(ProgramRecording::new(traced(read(document, options)?, &mut host.progress)?, open_lab)))
+}
+
+/// Only the two labs that a program borrows pictures from are named here, so that its module holds no others.
+fn open_lab(text: &str, options: &Options) -> Option<Box<dyn Recording>> {
+    let document = Document::first(text).ok()?;
+    let runner = Runner::among(&[labs::SCHEDULE, labs::COPIES], document.lab)?;
+    (runner.record)(&document, options, &mut Host::default()).ok()
 }
 
 pub(crate) fn explain(document: &Document, options: &Options, host: &mut Host) -> Result<Report, Diagnostic> {

@@ -15,3 +15,7 @@ pub fn lower(request: &[u8]) -> Vec<u8> {
     };
     postcard::to_allocvec(&answer).unwrap_or_default()
 }
+
+fn main() {
+    console_error_panic_hook::set_once();
+}

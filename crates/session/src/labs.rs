@@ -1,0 +1,48 @@
+//! The table of labs that can be stepped through. A WebAssembly module holds the code of only those that it names.
+
+use regscope_import::mesa_log::is_stage;
+use regscope_import::{Diagnostic, Document};
+use regscope_scene::{Difficulty, Lab, Options};
+use regscope_views::Recording;
+
+use crate::{Host, banks, copies, lcra, mesa_log, program, schedule, shader};
+
+pub(crate) type Recorded = Result<Box<dyn Recording>, Diagnostic>;
+
+#[derive(Clone, Copy)]
+pub struct Runner {
+    pub(crate) lab: Lab,
+    /// Runs an input with the recording sink, and checks the result.
+    pub(crate) record: fn(&Document, &Options, &mut Host) -> Recorded,
+    generate: fn(&mut fastrand::Rng, Difficulty) -> String,
+}
+
+pub const PROGRAM: Runner = Runner { lab: Lab::Program, record: record_program, generate: program::exercise };
+pub const LCRA: Runner = Runner { lab: Lab::Lcra, record: lcra::record, generate: lcra::exercise };
+pub const BANKS: Runner = Runner { lab: Lab::Banks, record: banks::record, generate: banks::exercise };
+pub const SCHEDULE: Runner = Runner { lab: Lab::Schedule, record: schedule::record, generate: schedule::exercise };
+pub const COPIES: Runner = Runner { lab: Lab::Copies, record: copies::record, generate: copies::exercise };
+pub const ALL: [Runner; 5] = [PROGRAM, LCRA, BANKS, SCHEDULE, COPIES];
+
+impl Runner {
+    pub(crate) fn of(lab: Lab) -> Self {
+        Self::among(&ALL, lab).expect("every lab is in the table")
+    }
+
+    pub(crate) fn among(runners: &[Self], lab: Lab) -> Option<Self> {
+        runners.iter().copied().find(|runner| runner.lab == lab)
+    }
+
+    /// One seed gives one input on every machine, so a generator draws only `u32`s and narrower.
+    pub(crate) fn exercise(self, seed: u32, difficulty: Difficulty) -> String {
+        (self.generate)(&mut fastrand::Rng::with_seed(seed.into()), difficulty)
+    }
+}
+
+fn record_program(document: &Document, options: &Options, host: &mut Host) -> Recorded {
+    match document.shader {
+        Some(language) => shader::record(document, language, options, host),
+        None if is_stage(document) => mesa_log::record(document, options, host),
+        None => program::record(document, options, host),
+    }
+}

@@ -1,0 +1,3 @@
+//! The engine for figures of banks scripts.
+
+regscope_engines::module!(&[regscope_session::labs::BANKS]);

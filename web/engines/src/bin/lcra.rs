@@ -1,0 +1,3 @@
+//! The engine for figures of LCRA problems.
+
+regscope_engines::module!(&[regscope_session::labs::LCRA]);

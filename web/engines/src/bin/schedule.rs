@@ -1,0 +1,3 @@
+//! The engine for figures of blocks to schedule.
+
+regscope_engines::module!(&[regscope_session::labs::SCHEDULE]);

@@ -1,0 +1,100 @@
+//! What every engine module offers its worker. Requests and replies cross as postcard bytes.
+//!
+//! Each program in `bin/` is one module. It names its labs, and the linker leaves the others out.
+
+use std::cell::Cell;
+
+use js_sys::{Function, Uint8Array};
+use regscope_scene::shader::{Answer, Rejection, Request};
+use regscope_scene::{Refusal, Reply};
+use regscope_session::labs::Runner;
+use regscope_session::{Host, Server};
+use wasm_bindgen::prelude::*;
+
+/// The name of the shader front end's module. An engine's module has the name of its lab.
+const SHADER_MODULE: &str = "shader";
+
+/// Makes a program into a module that runs these labs.
+#[macro_export]
+macro_rules! module {
+    ($labs:expr) => {
+        #[wasm_bindgen::prelude::wasm_bindgen(js_name = createEngine)]
+        pub fn create_engine() -> $crate::Engine {
+            $crate::Engine::new($labs)
+        }
+
+        fn main() {
+            console_error_panic_hook::set_once();
+        }
+    };
+}
+
+#[wasm_bindgen]
+pub struct Engine {
+    server: Server,
+}
+
+impl Engine {
+    pub fn new(labs: &'static [Runner]) -> Self {
+        Self { server: Server::new(labs) }
+    }
+}
+
+#[wasm_bindgen]
+impl Engine {
+    /// Reads a file, and keeps it as `id`.
+    pub fn unpack(&mut self, id: u32, file: &[u8]) -> Vec<u8> {
+        encode(&self.server.unpack(id, file))
+    }
+
+    /// Answers one request about run `id`, or gives the name of a module that is needed to answer it.
+    ///
+    /// `on_progress` is given replies that come before the answer. `lower_shader` is the shader module's `lower`.
+    #[wasm_bindgen(unchecked_return_type = "Uint8Array | string")]
+    pub fn handle(
+        &mut self,
+        id: u32,
+        request: &[u8],
+        on_progress: &Function,
+        lower_shader: Option<Function>,
+    ) -> JsValue {
+        let Ok(request) = postcard::from_bytes(request) else {
+            let why = Refusal::new("the page and its worker are from different releases; reload the page");
+            return to_js(&Reply::Refused(why));
+        };
+        let mut progress = |text: &str| {
+            let reply = to_js(&Reply::Progress(text.into()));
+            on_progress.call1(&JsValue::NULL, &reply).expect("the worker passes progress on");
+        };
+        let lacks_front_end = Cell::new(false);
+        let lower = |request: &Request| match &lower_shader {
+            Some(lower_shader) => lower_with(lower_shader, request),
+            None => {
+                lacks_front_end.set(true);
+                Err(Rejection { message: "the shader front end is not loaded".into(), place: None })
+            }
+        };
+        let mut host = Host { progress: Some(&mut progress), lower_shader: Some(&lower), ..Host::default() };
+        match self.server.handle(id, request, &mut host) {
+            _ if lacks_front_end.get() => SHADER_MODULE.into(),
+            Reply::Elsewhere(lab) => lab.keyword().into(),
+            reply => to_js(&reply),
+        }
+    }
+}
+
+fn lower_with(lower_shader: &Function, request: &Request) -> Answer {
+    let request = Uint8Array::from(postcard::to_allocvec(request).expect("a request can be encoded").as_slice());
+    let answer = lower_shader.call1(&JsValue::NULL, &request).expect("the shader front end gives an answer");
+    postcard::from_bytes(&Uint8Array::from(answer).to_vec()).unwrap_or_else(|_| {
+        Err(Rejection { message: "the shader front end is from another release; reload the page".into(), place: None })
+    })
+}
+
+fn encode(reply: &Reply) -> Vec<u8> {
+    postcard::to_allocvec(reply).expect("a reply can be encoded")
+}
+
+fn to_js(reply: &Reply) -> JsValue {
+    Uint8Array::from(encode(reply).as_slice()).into()
+}

@@ -1,0 +1,31 @@
+// Foresees which modules an input will need, so that they download side by side before any of them can read it.
+//
+// Only time rests on this. An engine reads the input itself, and names the right module if the forecast was wrong.
+
+import { LABS, type EngineName, type WorkerModule } from "./modules.ts";
+
+/** How much of the start of an input is looked at. */
+const HEAD_LENGTH = 1 << 16;
+
+const KEYWORD = new RegExp(`^[ \\t]*(${LABS.join("|")})[ \\t]*(?:[:#\\r\\n]|$)|"format"\\s*:\\s*"(?:\\w+-)?(\\w+)"`, "im");
+/** GLSL, WGSL, and the first word of SPIR-V as bytes or as text. */
+const SHADER = /#version|\b(?:void|vec[234]|fn)\s+\w+\s*\(|\b(?:uniform|precision)\s+\w+\s+\w+;|^..#\W|07230203/;
+const DIMACS = /^[ \t]*p[ \t]+(?:edge|col)/im;
+const REGISTER_DUMP = /Flag registers:/;
+
+export function forecast(text: string): [EngineName, ...WorkerModule[]] {
+  const head = text.slice(0, HEAD_LENGTH);
+  const [, keyword, format] = KEYWORD.exec(head) ?? [];
+  const lab = LABS.find((lab) => lab === (keyword ?? format)?.toLowerCase());
+  if (lab) return [lab];
+  if (SHADER.test(head)) return ["program", "shader"];
+  return [DIMACS.test(head) ? "lcra" : REGISTER_DUMP.test(head) ? "banks" : "program"];
+}
+
+/** The start of a file as text, inflated if it is gzipped. */
+export async function headOf(file: Blob): Promise<string> {
+  const inflated = file.stream().pipeThrough(new DecompressionStream("gzip")).getReader();
+  const first = await inflated.read().catch(() => undefined);
+  inflated.cancel().catch(() => undefined);
+  return first ? new TextDecoder().decode(first.value) : file.slice(0, HEAD_LENGTH).text();
+}
