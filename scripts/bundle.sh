@@ -27,9 +27,10 @@ place_modules() {
 bundle_pages() {
   # The element takes its styles as one text, so their imports are resolved first.
   bundle static/styles/element.css --outdir="$bindings"
-  bundle regscope=web/glue/element.ts --splitting --loader:.css=text --outdir="$site/embed"
-  bundle web/glue/worker.ts --outdir="$site/embed"
-  bundle web/glue/app.ts --splitting --outdir="$site/app"
+  # Code that loads later is bundled apart. Left to split it off, esbuild adds a shared file that costs a round trip.
+  local later=('--external:*/figure.js' '--external:*/editor.js')
+  bundle regscope=web/glue/element.ts web/glue/{figure,editor,worker}.ts "${later[@]}" --loader:.css=text --outdir="$site/embed"
+  bundle web/glue/{app,editor}.ts "${later[@]}" --outdir="$site/app"
   bundle static/styles/app.css --outdir="$site/app"
 }
 

@@ -130,7 +130,7 @@ export class RegscopeView extends HTMLElement {
     if (this.#starting || this.#figure) return;
     this.#starting = true;
     this.#fetchAhead();
-    import("./figure.ts")
+    import("./figure.js")
       .then((module) => module.load(modules))
       .then((create) => {
         if (!this.isConnected) return;

@@ -15,7 +15,7 @@ export function mountEditor(
     if (editor) act(editor);
     else backlog.set(name, act);
   };
-  import("./editor.ts").then(
+  import("./editor.js").then(
     ({ createEditor }) => {
       if (destroyed) return;
       editor = createEditor(parent, { onChange, onPoint, onLine });
