@@ -91,12 +91,18 @@ impl Ledger {
                 let is_another = |holder: &Holder| taker.is_some_and(|taker| *holder != Holder::Op(taker));
                 match self.holders(place).flatten().find(is_another) {
                     Some(holder) => Some(Misuse::ReleasesAnother(holder)),
-                    None => self.holders(place).any(|holder| holder.is_none()).then_some(Misuse::ReleasesFree),
+                    None => self.is_partly_free(place).then_some(Misuse::ReleasesFree),
                 }
             }
             Outcome::Resized(new) if new < count => self.holders(from(new)).flatten().next().map(Misuse::CutsOff),
             _ => None,
         }
+    }
+
+    /// What a dump holds is released by its register's number, so the free rest of such a register does not count.
+    fn is_partly_free(&self, place: Place) -> bool {
+        cells_of(place, self.allocator.hardware())
+            .any(|row| self.cells[row.clone()].contains(&NOBODY) && !self.cells[row].contains(&DUMP))
     }
 
     /// Plays the next operation's outcome, and calls `lost` with an operation and a number of dwords or flags each

@@ -3,6 +3,7 @@
 mod support;
 
 mod banks {
+    mod advice;
     mod vectors;
     mod views;
 }
@@ -20,6 +21,7 @@ mod lcra {
 }
 
 mod schedule {
+    mod reasons;
     mod vectors;
     mod views;
 }

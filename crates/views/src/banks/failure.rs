@@ -1,18 +1,19 @@
 //! Why a request failed and what would let it succeed, in words.
 
-use regscope_banks::{Allocator, Cause, OpId, Place, Pool, Reg, Remedy, Request};
+use regscope_banks::{Allocator, Cause, OpId, Place, Pool, Reg, Request};
 use regscope_scene::Sentence;
 use regscope_trace::Untraced;
 
+use super::advice::Advice;
 use super::run::Moment;
 use super::{Run, phrases};
-use crate::words::{count, list};
+use crate::words::count;
 
 pub struct Failure {
     pub op: OpId,
     pub cause: Cause,
     pub why: Sentence,
-    /// The names of a smallest set of live allocations whose release would let it succeed, and the place that opens.
+    /// The names and places to release so that it succeeds, and the place that this opens.
     pub release: Option<(Vec<String>, Place)>,
     pub remedy: Sentence,
 }
@@ -29,26 +30,18 @@ impl Run {
 
     pub(super) fn failure(&self, moment: &Moment) -> Option<Failure> {
         let request = self.refused(moment)?;
-        let (cause, remedy) = (moment.state().cause(request), moment.remedy(request));
-        let names = |remedy: &Remedy| remedy.release.iter().map(|&holder| self.holder_name(holder).into()).collect();
-        Some(Failure {
-            op: moment.op?,
-            cause,
-            why: why(moment.state(), request, cause),
-            release: remedy.map(|remedy| (names(remedy), remedy.place)),
-            remedy: match remedy {
-                Some(Remedy { release, place }) => Sentence::new(
-                    format!("Release {}.", list(release.iter().map(|&holder| self.mention_holder(holder)), 12)),
-                    match release.len() {
-                        1 => format!("That alone opens {place}."),
-                        _ => format!("That opens {place}, and no fewer releases open any place."),
-                    },
-                ),
-                None => {
-                    Sentence::new("No release would help.", "The request itself has to change, or the register count.")
-                }
-            },
-        })
+        let (op, cause) = (moment.op?, moment.state().cause(request));
+        let (release, remedy) = match moment.remedy(request) {
+            Some(remedy) => {
+                let Advice { operands, sentence } = self.advice(&moment.ledger, op, remedy);
+                (Some((operands, remedy.place)), sentence)
+            }
+            None => (
+                None,
+                Sentence::new("No release would help.", "The request itself has to change, or the register count."),
+            ),
+        };
+        Some(Failure { op, cause, why: why(moment.state(), request, cause), release, remedy })
     }
 }
 

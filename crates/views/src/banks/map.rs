@@ -5,9 +5,9 @@ use regscope_scene::{Font, Ink, Look, Paint, Pen, Point, Rect, Size, Subject};
 
 use super::grid::{GUTTER, Grid};
 use super::run::Moment;
-use super::{Run, phrases, sentences, sources};
+use super::{Run, contents, phrases, sentences, sources};
 use crate::style::{self, MARGIN, RADIUS};
-use crate::words::{count, list};
+use crate::words::count;
 
 pub const ORDER: &str = "order";
 pub const ORDERS: [&str; 2] = ["linear", "by bank"];
@@ -69,7 +69,8 @@ pub fn draw(run: &Run, moment: &Moment, look: &Look, pen: &mut Pen) {
     map.draw_contents(pen);
     map.draw_step(pen);
     pen.clip(None);
-    map.describe(pen);
+    pen.caption(map.caption());
+    pen.describe(&contents::describe(run, &moment.ledger));
 }
 
 impl Map<'_> {
@@ -277,24 +278,14 @@ impl Map<'_> {
         }
     }
 
-    fn describe(&self, pen: &mut Pen) {
-        let (run, state) = (self.run, self.moment.state());
-        let free = state.count(Pool::Whole);
-        pen.caption(match self.focus().filter(|_| run.refused(self.moment).is_some()) {
+    fn caption(&self) -> String {
+        let state = self.moment.state();
+        match self.focus().filter(|_| self.run.refused(self.moment).is_some()) {
             Some(place) => format!("{place} is the easiest place to open"),
-            None => format!("{free} of {} free, longest run {}", state.register_count(), state.largest_free_run()),
-        });
-        let free_registers = (0..state.register_count()).filter(|&reg| state.is_free(Place::register(Reg(reg))));
-        pen.describe(&format!(
-            "{} with {}. Free: {}.",
-            run.hardware().name(),
-            count(state.register_count(), "register"),
-            phrases::registers(free_registers)
-        ));
-        let op_of = |holder: &Option<Holder>| if let Some(Holder::Op(op)) = *holder { Some(op) } else { None };
-        let mut live: Vec<_> = self.holders.iter().flatten().filter_map(op_of).collect();
-        live.dedup();
-        let placed = live.into_iter().map(|op| format!("{} in {}", run.name(op), run.place_name(op)));
-        pen.describe(&format!("Allocated: {}.", list(placed, 24)));
+            None => {
+                let (free, longest) = (state.count(Pool::Whole), state.largest_free_run());
+                format!("{free} of {} free, longest run {longest}", state.register_count())
+            }
+        }
     }
 }

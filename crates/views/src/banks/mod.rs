@@ -1,5 +1,7 @@
 //! The Banks lab: each operation of a script is a step, and so is each move of the search that leads up to it.
 
+mod advice;
+mod contents;
 mod exercises;
 mod failure;
 mod free;

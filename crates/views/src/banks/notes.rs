@@ -1,7 +1,7 @@
 //! The side panel, and what its buttons and its field do.
 
 use regscope_banks::OpId;
-use regscope_scene::{Action, Block, Look, Note, Sentence};
+use regscope_scene::{Action, Block, Look, Note, Options, Sentence};
 
 use super::Run;
 use super::run::Moment;
@@ -58,7 +58,8 @@ pub fn notes(run: &Run, moment: &Moment, look: &Look) -> Vec<Note> {
 pub fn command(run: &Run, moment: &Moment, command: &str) -> Result<Action, String> {
     if command == GO_ON {
         let (hardware, state) = (run.hardware().name(), moment.state());
-        return Ok(Action::Replace(format!("banks\nhardware {hardware}\n{state}allocate next: 4 registers\n")));
+        let source = format!("banks\nhardware {hardware}\n{state}allocate next: 4 registers\n");
+        return Ok(Action::Open { source, options: Options::default() });
     }
     let typed = command.strip_prefix(SOURCES).ok_or(NO_SUCH_COMMAND)?.trim();
     if !typed.is_empty() {

@@ -32,7 +32,7 @@ pub fn question(run: &Run, step: u32) -> Option<Question> {
         let why = match (choice.map(|id| (id, run.status(id, placed))), answer) {
             _ if choice == answer => sentence.clone(),
             (None, _) => Sentence::new("No nop is needed yet.", "Something is ready to issue."),
-            (Some((id, Status::Ready)), _) => Sentence::new(
+            (Some((id, Status::Ready | Status::Unreleased | Status::OutOfTurn { .. })), _) => Sentence::new(
                 format!("{} could issue, but {} chooses otherwise.", run.mention(id), run.strategy.name()),
                 format!("{} {}", sentence.lead, sentence.reason),
             ),

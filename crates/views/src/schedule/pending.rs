@@ -56,7 +56,9 @@ pub fn draw(moment: &Moment, pen: &mut Pen) {
         let status = run.status(id, placed);
         let font = match status {
             Status::Ready => Font::LABEL.ink(Ink::GOOD).bold(),
-            Status::Waits(_) | Status::AfterSfu => Font::LABEL.ink(Ink::WARNING).bold(),
+            Status::Waits(_) | Status::AfterSfu | Status::Unreleased | Status::OutOfTurn { .. } => {
+                Font::LABEL.ink(Ink::WARNING).bold()
+            }
             Status::Held { .. } | Status::WouldDeadlock => Font::LABEL.ink(Ink::BAD).bold(),
             Status::Needs { .. } | Status::Issued => Font::LABEL,
         };

@@ -29,6 +29,8 @@ impl Run {
                 format!("is blocked: {} holds a0.x ({} left)", name(owner), count(readers_left, "read"))
             }
             Status::WouldDeadlock => "is held back: another address must go first".into(),
+            Status::Unreleased => "could go, but classic has not freed a0.x yet".into(),
+            Status::OutOfTurn { next } => format!("could go, but tuned gives a0.x to {} first", name(next)),
             Status::AfterSfu => "cannot directly follow an SFU instruction".into(),
             Status::Ready => "is ready".into(),
         }

@@ -3,7 +3,7 @@
 use regscope_scene::Sentence;
 use regscope_schedule::{Emitted, Flag, Hazard, Id, Kind, Reason, Register, Rule, count_slots};
 
-use super::state::LONGEST_DESCENT;
+use super::state::{LONGEST_DESCENT, Status};
 use super::steps::{Step, What};
 use super::{Run, listing};
 use crate::words::{count, list};
@@ -60,8 +60,7 @@ impl Run {
                     Reason::Crowded { live } => {
                         format!(" Other work would add to the {} that are live.", count(live, "scalar"))
                     }
-                    Reason::Stall if !self.index.is_classic => " Nothing else is ready.".into(),
-                    Reason::Stall => " One sweep of the pending list found no more filler.".into(),
+                    Reason::Stall => self.stall_words(placed - nops),
                     _ => String::new(),
                 };
                 Sentence::new(
@@ -117,6 +116,24 @@ impl Run {
                 ),
             ),
         }
+    }
+
+    /// Why nothing took the place of the nop at `place`.
+    fn stall_words(&self, place: u32) -> String {
+        let next_write = self.next_write(place);
+        if !self.index.is_classic {
+            let has_later_write = next_write.is_some_and(|next| self.next_write(self.index.place[next] + 1).is_some());
+            let scope = if has_later_write { ", in the order of address writes that tuned has chosen" } else { "" };
+            return format!(" Nothing else is ready{scope}.");
+        }
+        let mut words = " One sweep of the pending list found no more filler.".to_owned();
+        if let Some(write) = next_write.filter(|&write| matches!(self.status(write, place), Status::Unreleased)) {
+            words += &format!(
+                " {} could go, but classic frees a0.x only when the head of the list is waiting for it.",
+                self.mention(write)
+            );
+        }
+        words
     }
 
     fn depths_sentence(&self) -> Sentence {

@@ -126,10 +126,22 @@ pub struct Wait {
 #[derive(Clone, Copy)]
 pub enum Status {
     Issued,
-    Needs { producer: Id, delay: u8 },
+    Needs {
+        producer: Id,
+        delay: u8,
+    },
     Waits(Wait),
-    Held { owner: Id, readers_left: usize },
+    Held {
+        owner: Id,
+        readers_left: usize,
+    },
     WouldDeadlock,
+    /// The last holder's reads have all issued, but classic has not looked since.
+    Unreleased,
+    /// Tuned has fixed the order of the address writes, and this one comes next.
+    OutOfTurn {
+        next: Id,
+    },
     AfterSfu,
     Ready,
 }
@@ -202,19 +214,33 @@ impl Run {
         if let Some(edge) = missing.max_by_key(|edge| self.depth(edge.instr)) {
             return Status::Needs { producer: edge.instr, delay: edge.delay };
         }
-        let holds = |tenure: &&Tenure| {
-            if index.is_classic { tenure.released.is_none_or(|at| at > placed) } else { tenure.last() >= placed }
-        };
         let previous = index.slots_before[placed as usize].checked_sub(1).and_then(|slot| self.entry_in(slot)?.instr());
-        match (self.awaited(id, placed), self.kind(id), self.tenure(placed).filter(holds)) {
-            (Some(wait), ..) => Status::Waits(wait),
-            (_, Kind::AddressWrite, Some(Tenure { write, readers, .. })) => {
-                Status::Held { owner: *write, readers_left: readers.len() - readers.partition_point(|&at| at < placed) }
-            }
-            (_, Kind::AddressWrite, None) if placed < index.safe_from[id] => Status::WouldDeadlock,
-            (_, Kind::Sfu, _) if previous.is_some_and(|previous| self.kind(previous) == Kind::Sfu) => Status::AfterSfu,
+        match (self.awaited(id, placed), self.kind(id)) {
+            (Some(wait), _) => Status::Waits(wait),
+            (_, Kind::AddressWrite) => self.write_status(id, placed),
+            (_, Kind::Sfu) if previous.is_some_and(|previous| self.kind(previous) == Kind::Sfu) => Status::AfterSfu,
             _ => Status::Ready,
         }
+    }
+
+    /// Of an address write that waits for nothing but `a0.x`.
+    fn write_status(&self, id: Id, placed: u32) -> Status {
+        let index = &self.index;
+        match (self.tenure(placed), self.next_write(placed)) {
+            (Some(tenure @ Tenure { write, readers, .. }), _) if tenure.last() >= placed => {
+                Status::Held { owner: *write, readers_left: readers.len() - readers.partition_point(|&at| at < placed) }
+            }
+            _ if placed < index.safe_from[id] => Status::WouldDeadlock,
+            (Some(tenure), _) if index.is_classic && tenure.released.is_none_or(|at| at > placed) => Status::Unreleased,
+            (_, Some(next)) if !index.is_classic && next != id => Status::OutOfTurn { next },
+            _ => Status::Ready,
+        }
+    }
+
+    /// The first address write that is not among the first `placed` entries.
+    pub(super) fn next_write(&self, placed: u32) -> Option<Id> {
+        let tenures = &self.index.tenures;
+        tenures.get(tenures.partition_point(|tenure| tenure.first < placed)).map(|tenure| tenure.write)
     }
 
     /// The path of the attempt behind a step of classic, from the entry attempted down to where it ended.

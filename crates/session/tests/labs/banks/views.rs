@@ -22,7 +22,7 @@ fn each_cause_is_told_apart_with_the_fewest_releases() {
             "fragmentation",
             json!(["a"]),
         ),
-        (format!("banks\n{}", "allocate f: flag\n".repeat(5)), "too_few_registers", json!(["f"])),
+        (format!("banks\n{}", "allocate f: flag\n".repeat(5)), "too_few_registers", json!(["f0.0"])),
     ];
     for (source, cause, release) in cases {
         let failure = &run(&source, &[]).unwrap()["failures"][0];
@@ -76,8 +76,26 @@ fn dumps_show_their_changes_and_can_be_allocated_from() {
     let player = open(&example("banks/dumps.log"), &[]);
     assert!(sentence(&player, "dump 2").ends_with("Taken: r4 and r69-r109; f0.1."));
     let look = at(&player, "dump 2");
-    let Ok(Action::Replace(script)) = player.recording().command(&look, "go on") else { panic!("no script") };
+    let Ok(Action::Open { source: script, .. }) = player.recording().command(&look, "go on") else {
+        panic!("no script")
+    };
     assert_eq!(run(&script, &[]).unwrap()["results"], json!([null, [110, 4]]));
+}
+
+#[test]
+fn the_map_in_words_tells_what_a_dump_has_taken() {
+    let player = open(&(example("banks/dumps.log") + "allocate k: ud\nallocate more: flag\n"), &[]);
+    let told = |anchor| scene(&player, "map", at(&player, anchor)).description;
+    assert_eq!(
+        told("dump 2"),
+        "XeHPG with 128 registers. Free: r110-r127. \
+         Taken in the dump: r0-r84, part of r85, r86-r101, part of r102, r103-r109, f0.0 and f0.1."
+    );
+    assert!(
+        told("end").ends_with("part of r102 and f0.0. Allocated: k in r85.2:ud and more in f0.1."),
+        "{}",
+        told("end")
+    );
 }
 
 #[test]
