@@ -9,8 +9,8 @@ use regscope_session::Player;
 use crate::support::{at, open, run, scene, sentence};
 
 const INPUTS: [&str; 3] = ["%x", "%y", "%z"];
+const OPERATIONS: [&str; 7] = ["mova", "mova", "rsq", "mul.f", "mul.f", "mul.f", "add.f"];
 
-#[derive(Clone)]
 struct Instr {
     name: String,
     op: &'static str,
@@ -22,24 +22,26 @@ struct Instr {
 fn random_block(random: &mut Rng) -> (String, Vec<Instr>) {
     let (mut instrs, mut addresses) = (Vec::new(), Vec::<String>::new());
     let mut values = INPUTS.map(String::from).to_vec();
-    let mut text = format!("schedule\ninput {}\n", INPUTS.join(", "));
     for number in 0..random.usize(5..16) {
-        let op = ["mova", "mova", "rsq", "mul.f", "mul.f", "mul.f", "add.f"][random.usize(..7)];
-        let sources: Vec<_> =
-            (0..1 + usize::from(op == "add.f")).map(|_| values[random.usize(..values.len())].clone()).collect();
-        let address =
-            (op == "mul.f" && !addresses.is_empty()).then(|| addresses[random.usize(..addresses.len())].clone());
-        let constant = (op == "mul.f").then(|| address.as_ref().map_or("2".into(), |write| format!("c[{write} + 1]")));
-        let (name, operands) = (format!("%v{number}"), [sources.clone(), Vec::from_iter(constant)].concat());
-        text += &format!("{name} = {op} {}\n", operands.join(", "));
+        let op = if number == 0 { "mul.f" } else { OPERATIONS[random.usize(..OPERATIONS.len())] };
+        let mut pick = |names: &[String]| names[random.usize(..names.len())].clone();
+        let sources = (0..1 + usize::from(op == "add.f")).map(|_| pick(&values)).collect();
+        let address = (op == "mul.f" && !addresses.is_empty()).then(|| pick(&addresses));
+        let name = format!("%v{number}");
         if op == "mova" { &mut addresses } else { &mut values }.push(name.clone());
         instrs.push(Instr { name, op, sources, address });
     }
-    let is_read = |name: &String| instrs.iter().any(|instr| instr.sources.contains(name));
+    // Nothing may be dead, since the scheduler would drop it.
+    let used: Vec<_> = instrs.iter().filter_map(|instr| instr.address.clone()).collect();
+    instrs.retain(|instr| instr.op != "mova" || used.contains(&instr.name));
+    let is_read = |name: &&String| instrs.iter().any(|instr| instr.sources.contains(name));
     let outputs: Vec<_> = values[INPUTS.len()..].iter().filter(|name| !is_read(name)).cloned().collect();
-    text += &format!("%last = mov %x\noutput {}\n", [outputs, vec!["%last".into()]].concat().join(", "));
-    instrs.push(Instr { name: "%last".into(), op: "mov", sources: vec!["%x".into()], address: None });
-    (text, instrs)
+    let line = |Instr { name, op, sources, address }: &Instr| {
+        let constant = address.as_ref().map_or(", 2".into(), |write| format!(", c[{write} + 1]"));
+        format!("{name} = {op} {}{}\n", sources.join(", "), if *op == "mul.f" { &constant } else { "" })
+    };
+    let body: String = instrs.iter().map(line).collect();
+    (format!("schedule\ninput {}\n{body}output {}\n", INPUTS.join(", "), outputs.join(", ")), instrs)
 }
 
 /// The machine after some slots, by the rules in the manual. A nop's slot has no name.
@@ -149,9 +151,7 @@ fn every_reason_for_waiting_is_true() {
                 machine.slots.push(Some(instrs.iter().find(|instr| instr.name == name).unwrap()));
             } else if let Some(rest) = said.strip_prefix("Insert ") {
                 for _ in 0..rest.split(' ').next().unwrap().parse().unwrap() {
-                    let is_needed = |instr: &&Instr| instr.op != "mova" || machine.reads_left(instr).next().is_some();
-                    let mut pending =
-                        instrs.iter().filter(|instr| machine.slot_of(&instr.name).is_none()).filter(is_needed);
+                    let mut pending = instrs.iter().filter(|instr| machine.slot_of(&instr.name).is_none());
                     let is_stalled = pending.all(|instr| !machine.obstacles(instr).is_empty());
                     assert!(is_stalled || !said.contains("Nothing else is ready."), "{said}\n{text}");
                     machine.slots.push(None);
