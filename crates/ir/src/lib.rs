@@ -4,6 +4,7 @@
 //! touches, so `%v.x = …` followed by `%v.y = …` is two writes of one value. Phis are allowed beside such values.
 
 mod flow;
+mod literal;
 mod op;
 mod place;
 mod print;
@@ -13,6 +14,7 @@ mod targets;
 mod types;
 
 pub use flow::Flow;
+pub use literal::literal_part;
 pub use op::OpKind;
 pub use place::{File, Place};
 pub use program::{Access, Block, BlockId, Instr, InstrId, Operand, Program, Symbol, Unit, Value, ValueId};

@@ -8,12 +8,13 @@ use crate::{Budget, Cases, ClassId, Crowd, Failure, NodeId, Offsets, Outcome, Pr
 pub enum Diagnosis {
     /// These values are live together and need more room than exists.
     Pressure(Crowd),
-    /// No values were found that outgrow the class, but no arrangement fits the shapes of these.
+    /// No values were found that outgrow the class, but no arrangement fits the shapes of these, even if none is forced.
     Fragmentation(Proof),
     /// The class can be placed, and first fit missed it.
     Order(Detour),
-    /// These nodes cannot be placed, and some of them are forced or belong to another class.
-    Constraint(Proof),
+    /// These nodes cannot be placed, because some of them are forced or belong to another class. The second proof, if
+    /// there is one, is of another obstacle: the class would not fit even with every node free to move.
+    Constraint(Proof, Option<Proof>),
     /// The budget ended first.
     Unknown,
 }
@@ -33,7 +34,7 @@ impl Diagnosis {
             Self::Pressure(_) => "pressure",
             Self::Fragmentation(_) => "fragmentation",
             Self::Order(_) => "order",
-            Self::Constraint(_) => "constraint",
+            Self::Constraint(..) => "constraint",
             Self::Unknown => "unknown",
         }
     }
@@ -42,7 +43,7 @@ impl Diagnosis {
     pub fn nodes(&self) -> Vec<NodeId> {
         match self {
             Self::Pressure(crowd) => crowd.nodes(),
-            Self::Fragmentation(proof) | Self::Constraint(proof) => proof.nodes(),
+            Self::Fragmentation(proof) | Self::Constraint(proof, _) => proof.nodes(),
             Self::Order(detour) => vec![detour.astray],
             Self::Unknown => Vec::new(),
         }
@@ -55,32 +56,40 @@ pub fn diagnose(problem: &Problem, outcome: &Outcome, mut budget: Budget) -> Opt
         Failure::NoRoom(failed) => failed,
         Failure::Collision { earlier, later } => {
             let nodes = vec![earlier, later];
-            return Some(Diagnosis::Constraint(Proof::Cases(Cases { tree: nodes.clone(), nodes })));
+            return Some(Diagnosis::Constraint(Proof::Cases(Cases { tree: nodes.clone(), nodes }), None));
         }
     };
     let class = problem.node(failed).class;
     let mut positions = problem.forced_positions();
+    let mut for_elsewhere = Budget(budget.0 / 2);
     // Starting from where first fit stopped gives an allocation close to its own, which makes the mistake easy to see.
-    let search = |classes: u64, positions: &mut [Option<u32>], budget: &mut Budget| {
+    let mut search = |classes: u64, budget: &mut Budget| {
         let model = Model::of_classes(problem, classes);
         let pieces = Pieces::new(&model, model.item_of(failed).unwrap_or(0));
         let verdict = settle(&model, &pieces, Repair::new(&model, &outcome.positions, 0..model.items.len()), budget);
-        if let Verdict::Placed(found, _) = &verdict {
-            model.write(found, positions);
-        }
-        verdict
+        let found = match &verdict {
+            Verdict::Placed(found, _) => {
+                model.write(found, &mut positions);
+                return verdict;
+            }
+            Verdict::Impossible(Proof::Crowd(crowd)) if crowd.live_together => crowd.need(),
+            _ => model.span().len() as u32,
+        };
+        // First fit stops at the first trouble, and a large class may have worse further on.
+        let heavier = pieces.heavier_elsewhere(&model, found, &mut for_elsewhere);
+        heavier.map_or(verdict, |crowd| Verdict::Impossible(Proof::Crowd(crowd)))
     };
-    match search(1 << class.0, &mut positions, &mut budget) {
+    match search(1 << class.0, &mut budget) {
         Verdict::Placed(..) => {}
         Verdict::Impossible(proof) => return Some(name_proof(problem, class, proof, &mut budget)),
         Verdict::Unknown => return Some(Diagnosis::Unknown),
     }
     let sharing = classes_sharing_room(problem, class);
     if sharing != 1 << class.0
-        && let Verdict::Impossible(proof) = search(sharing, &mut positions, &mut budget)
+        && let Verdict::Impossible(proof) = search(sharing, &mut budget)
         && proof.nodes().iter().any(|&node| problem.node(node).class == class && problem.node(node).needs_placing())
     {
-        return Some(Diagnosis::Constraint(proof));
+        return Some(Diagnosis::Constraint(proof, None));
     }
     let astray = problem.first_in_the_way(failed, positions[failed.index()]?, &|node| outcome.positions[node.index()]);
     Some(astray.map_or(Diagnosis::Unknown, |astray| Diagnosis::Order(Detour { positions, astray })))
@@ -91,11 +100,17 @@ fn name_proof(problem: &Problem, class: ClassId, proof: Proof, budget: &mut Budg
         Proof::Crowd(crowd) if crowd.live_together => Diagnosis::Pressure(crowd),
         _ if proof.nodes().iter().all(|&node| problem.node(node).forced.is_none()) => Diagnosis::Fragmentation(proof),
         _ => {
-            // Forced nodes take part. They are not to blame if the class fails even when they are free to move.
-            let model = Model::new(problem, 1 << class.0, &|_| None);
-            match settle_afresh(&model, budget) {
-                Verdict::Impossible(_) => Diagnosis::Fragmentation(proof),
-                _ => Diagnosis::Constraint(proof),
+            // Forced nodes take part. They are not to blame if these same nodes fail when they are free to move.
+            let mut even_if_free = |nodes: Vec<NodeId>| {
+                let model = Model::freed(problem, class, nodes.into_iter());
+                match budget.lend(budget.0 / 2, |budget| settle_afresh(&model, budget)) {
+                    Verdict::Impossible(proof) => Some(proof),
+                    _ => None,
+                }
+            };
+            match even_if_free(proof.nodes()) {
+                Some(free) => Diagnosis::Fragmentation(free),
+                None => Diagnosis::Constraint(proof, even_if_free(problem.node_ids().collect())),
             }
         }
     }

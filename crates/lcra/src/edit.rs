@@ -49,11 +49,12 @@ impl Edit {
             Self::Pin(node, position) => {
                 is_solved(node)?;
                 let (shape, class) = (problem.node(node), problem.class_of(node));
-                let usable = class.size / shape.bound * shape.bound;
+                let usable = problem.usable_bytes(node);
                 let offset = position.wrapping_sub(class.start);
                 require(offset < usable + u32::from(shape.len == 0), Refusal::OutsideClass(node))?;
                 require(offset % shape.align == 0, Refusal::Misaligned(node))?;
                 require(offset % shape.bound + shape.len <= shape.bound, Refusal::CrossesBound(node))?;
+                require(offset + shape.len <= usable, Refusal::OutsideClass(node))?;
                 let in_the_way = problem.first_in_the_way(node, position, &|other| problem.node(other).forced);
                 in_the_way.map_or(Ok(()), |other| Err(Refusal::Collides(node, other)))
             }

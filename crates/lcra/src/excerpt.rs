@@ -7,6 +7,7 @@ impl Problem {
     pub(crate) fn with_parts(&self, nodes: Vec<Node>, interference: Interference) -> Self {
         Self::new(self.classes().to_vec(), &self.disjoint_pairs(), nodes, interference, self.register_bytes())
             .expect("the parts come from a well-formed problem")
+            .with_partial_bounds(self.has_partial_bounds())
     }
 
     /// Only these nodes, numbered in the order given, and the entries among them.

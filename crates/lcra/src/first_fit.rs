@@ -51,9 +51,8 @@ impl<'a> FirstFit<'a> {
     /// Puts a node at its first candidate that no placed neighbour rules out.
     pub fn place(&mut self, node: NodeId) -> Option<u32> {
         let (shape, class) = (self.problem.node(node), self.problem.class_of(node));
-        let whole = class.size & !(shape.bound - 1);
         // An empty node has one more start in each bound. Only the last is new: one step past the class.
-        let end = whole + u32::from(shape.len == 0 && whole > 0);
+        let end = shape.start_limit(self.problem.usable_bytes(node));
         let mut width = FIRST_WIDTH;
         loop {
             self.starts.reset(class, width.min(end));

@@ -46,7 +46,7 @@ impl Fixes {
                 let moved = detour.positions[detour.astray.index()];
                 edits.extend(moved.map(|position| Edit::Pin(detour.astray, position)));
             }
-            (_, Some(diagnosis @ Diagnosis::Constraint(_))) => {
+            (_, Some(diagnosis @ Diagnosis::Constraint(..))) => {
                 let forced = diagnosis.nodes().into_iter().rev().filter(|&node| problem.node(node).forced.is_some());
                 ideas.extend(
                     forced.take(MOST_UNPINS).flat_map(|node| [Idea::Edit(Edit::Unpin(node)), Idea::Move(node)]),

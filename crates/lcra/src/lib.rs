@@ -44,4 +44,4 @@ pub use spill::{Benefit, SpillCandidate, SpillRule, choose_spill, spill_candidat
 pub use starts::Starts;
 pub use sweep::{Sweep, SweepPoint};
 pub use tuned::{Aim, Attempt, Found, Tuned, place_tuned, solve_tuned};
-pub use usage::{Reach, peak, reach};
+pub use usage::{Census, Reach, peak, place_again, reach};

@@ -42,6 +42,12 @@ impl Node {
         self.align != 0 && self.forced.is_none()
     }
 
+    /// Each start, counted from its class's, is below this if the node is to end within `usable` bytes.
+    #[inline]
+    pub(crate) fn start_limit(&self, usable: u32) -> u32 {
+        if usable == 0 { 0 } else { (usable + 1).saturating_sub(self.len) }
+    }
+
     /// How many starts the node has within each `bound`.
     pub fn modulus(&self) -> u32 {
         self.bound.saturating_sub(self.len).checked_div(self.align).map_or(0, |steps| steps + 1)
@@ -57,6 +63,7 @@ pub struct Problem {
     nodes: Vec<Node>,
     interference: Interference,
     register_bytes: u32,
+    has_partial_bounds: bool,
 }
 
 impl Problem {
@@ -98,7 +105,24 @@ impl Problem {
         if let Some(node) = mentioned.filter(|node| node.index() >= nodes.len()) {
             return Err(ProblemError::UnknownNode(node));
         }
-        Ok(Self { classes, disjoint, nodes, interference, register_bytes })
+        Ok(Self { classes, disjoint, nodes, interference, register_bytes, has_partial_bounds: false })
+    }
+
+    /// Mesa's solver gives a node only the whole multiples of its bound in its class. With partial bounds, a node may
+    /// also stand in what is left at the end: a vec4 that may not cross 64 bytes then fits in a class of 20.
+    pub fn with_partial_bounds(self, has_partial_bounds: bool) -> Self {
+        Self { has_partial_bounds, ..self }
+    }
+
+    pub fn has_partial_bounds(&self) -> bool {
+        self.has_partial_bounds
+    }
+
+    /// How many bytes from the start of its class a node with an alignment may use.
+    #[inline]
+    pub fn usable_bytes(&self, node: NodeId) -> u32 {
+        let size = self.class_of(node).size;
+        if self.has_partial_bounds { size } else { size & !(self.node(node).bound - 1) }
     }
 
     pub fn classes(&self) -> &[Class] {
@@ -185,7 +209,12 @@ impl Problem {
 
     pub fn candidate_count(&self, node: NodeId) -> u32 {
         let shape = self.node(node);
-        if shape.align == 0 { 0 } else { self.class_of(node).size / shape.bound * shape.modulus() }
+        if shape.align == 0 {
+            return 0;
+        }
+        let usable = self.usable_bytes(node);
+        let in_the_rest = shape.start_limit(usable % shape.bound).div_ceil(shape.align);
+        usable / shape.bound * shape.modulus() + in_the_rest
     }
 
     /// The position that first fit tries after `index` others.
@@ -196,12 +225,19 @@ impl Problem {
 
     /// How many registers of `class` these positions use: up to the highest that holds a node with a length.
     pub fn registers_used(&self, class: ClassId, positions: &[Option<u32>]) -> u32 {
-        let Some(&Class { start, size, .. }) = self.classes.get(class.index()) else { return 0 };
-        let ends = self.nodes.iter().zip(positions).filter_map(|(node, position)| {
-            let offset = position.filter(|_| node.class == class && node.len > 0)?.checked_sub(start)?;
-            (offset < size).then_some(offset / self.register_bytes + 1)
-        });
-        ends.max().unwrap_or(0)
+        let counts =
+            self.node_ids().zip(positions).map(|(node, &position)| self.registers_up_to(class, node, position));
+        counts.max().unwrap_or(0)
+    }
+
+    /// How many registers of `class` there are up to the last that a node at `position` takes.
+    pub(crate) fn registers_up_to(&self, class: ClassId, node: NodeId, position: Option<u32>) -> u32 {
+        let (shape, &Class { start, size, .. }) = (self.node(node), self.class_of(node));
+        let position = position.filter(|_| shape.class == class && shape.len > 0);
+        let Some(offset) = position.and_then(|at| at.checked_sub(start)).filter(|&at| at < size) else { return 0 };
+        // A node whose bound keeps it within one register counts by its start, as in Mesa, even if it is forced across two.
+        let len = if shape.bound > self.register_bytes { shape.len } else { 1 };
+        offset.saturating_add(len).min(size).div_ceil(self.register_bytes)
     }
 }
 

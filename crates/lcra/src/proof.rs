@@ -1,5 +1,7 @@
 //! Evidence that some nodes cannot all be placed. Each kind can be verified without any search.
 
+use std::ops::Range;
+
 use crate::{Mask, NodeId};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -29,7 +31,7 @@ pub struct Crowd {
     /// Byte `b` of the register file is counted when bit `b % 16` is set.
     pub lanes: Mask,
     /// The bytes of the register file in question, of which `room` are counted.
-    pub span: std::ops::Range<u32>,
+    pub span: Range<u32>,
     pub room: u32,
     /// The members interfere byte for byte. Otherwise it takes their alignment to keep some of them apart.
     pub live_together: bool,
@@ -45,6 +47,12 @@ pub struct Member {
 
 impl Crowd {
     pub const ALL_LANES: Mask = Mask::MAX;
+
+    /// The room in some lanes of `span`, with nobody in it yet.
+    pub fn empty(span: Range<u32>, lanes: Mask, live_together: bool) -> Self {
+        let below = |end: u32| end / 16 * lanes.count_ones() + (lanes & ((1 << (end % 16)) - 1)).count_ones();
+        Self { members: Vec::new(), lanes, room: below(span.end) - below(span.start), span, live_together }
+    }
 
     pub fn nodes(&self) -> Vec<NodeId> {
         self.members.iter().map(|member| member.node).collect()

@@ -63,7 +63,7 @@ impl Relief {
                 crowd.members.iter().for_each(|member| helps[member.node.index()] = member.bytes);
                 return (helps, crowd.excess());
             }
-            Some(Diagnosis::Fragmentation(proof) | Diagnosis::Constraint(proof)) => {
+            Some(Diagnosis::Fragmentation(proof) | Diagnosis::Constraint(proof, _)) => {
                 proof.nodes().iter().for_each(|node| helps[node.index()] = 1);
             }
             _ => {

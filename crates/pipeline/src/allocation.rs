@@ -38,7 +38,8 @@ pub(crate) struct Allocation<'a> {
     pub scratch: Vec<u32>,
     /// About how many nodes are live at a point.
     crowd: usize,
-    pub is_too_large: bool,
+    /// Set if the program is past a limit.
+    too_large: Option<Failure>,
 }
 
 impl<'a> Allocation<'a> {
@@ -68,7 +69,7 @@ impl<'a> Allocation<'a> {
             growth: vec![(0, budget - lent)],
             scratch: Vec::new(),
             crowd: 0,
-            is_too_large: true,
+            too_large: Some(Failure::TooManyLive),
         };
         let mut carry_back = |block, live: &mut _| timeline.carry_back(block, live);
         if let Some(liveness) = Liveness::solve(program, program.values.len(), job.flow, &mut carry_back, &mut |_| {}) {
@@ -85,7 +86,7 @@ impl<'a> Allocation<'a> {
         self.transfers.append(&mut ranges.transfers);
         self.nodes.list[first..].iter_mut().for_each(|node| node.rounds.start = self.round);
         let area = self.nodes.area((first..self.nodes.len()).map(NodeId::new));
-        self.is_too_large = area > MOST_AREA;
+        self.too_large = (area > MOST_AREA).then_some(Failure::TooLarge);
         self.crowd = (area / (3 * self.timeline.order.len() as u64).max(1)) as usize;
         self.serve_special_operands(first, self.round);
         self.lift_all();
@@ -162,8 +163,8 @@ impl<'a> Allocation<'a> {
         if asked != self.job.budget {
             return Err(Failure::Budget(asked));
         }
-        if self.is_too_large {
-            return Err(Failure::TooLarge);
+        if let Some(failure) = self.too_large {
+            return Err(failure);
         }
         let target = self.job.program.target;
         self.placer.open_registers(target, self.job.budget);

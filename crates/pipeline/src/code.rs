@@ -1,6 +1,6 @@
 use std::ops::Range;
 
-use regscope_ir::{BlockId, Instr, InstrId, Mask, OpKind, Operand, Place, Program, Symbol, ValueId};
+use regscope_ir::{BlockId, Instr, InstrId, Mask, OpKind, Operand, Place, Program, Symbol, Target, ValueId};
 
 use crate::SpillId;
 
@@ -95,6 +95,11 @@ pub struct Summary {
 }
 
 impl Summary {
+    /// The threads that these registers leave. As in ir3, two half registers cost as much as one full one.
+    pub fn threads_for(target: &Target, registers: u32, half_registers: u32) -> u32 {
+        target.threads(registers + half_registers.div_ceil(2))
+    }
+
     /// Spills plus fills.
     pub fn traffic(&self) -> u32 {
         self.spills + self.fills

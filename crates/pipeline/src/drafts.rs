@@ -5,11 +5,11 @@
 
 use std::ops::Range;
 
-use regscope_ir::{Access, BlockId, InstrId, OpKind, Program, ValueId};
+use regscope_ir::{Access, BlockId, InstrId, Mask, OpKind, Program, ValueId};
 use regscope_lcra::NodeId;
 
-use crate::timeline::{Role, indices};
-use crate::{Cause, Compiled, Groups, Node, NodeKind, Nodes, Side, Timeline, Touches, Transfer};
+use crate::timeline::{PhiInput, Role, indices};
+use crate::{Cause, Compiled, Groups, Node, NodeKind, Nodes, Point, Side, Timeline, Touches, Transfer};
 
 pub struct Drafts {
     /// Scheduled, each block's label first.
@@ -99,10 +99,13 @@ impl Drafts {
             let value = ValueId(node.0);
             if overlap(&nodes[node].rounds, rounds) && self.server(nodes, index, nodes[node].rounds.start) == Some(node)
             {
+                // A phi and an `undef` are no instructions, so they take no room unless something reads them.
+                let live = || nodes.live_mask(node, Point::result(used.row)) << nodes[node].offset;
                 match used.role {
                     Role::Read | Role::PhiRead => self.touches.read(value, used.mask),
+                    Role::PhiWrite if live() == 0 => self.touches.write_nowhere(value, used.mask),
                     Role::Write | Role::PhiWrite => self.touches.write(value, used.mask),
-                    Role::Undef => self.touches.undefine(value, used.mask),
+                    Role::Undef => self.touches.undefine(value, used.mask & live()),
                 }
             }
         }
@@ -143,10 +146,14 @@ impl Drafts {
         self.end_row(rounds, Content::Transfer(index));
     }
 
-    /// The nodes that the phi in a row of the timeline reads in a round.
-    pub fn phi_reads(&self, program: &Program, compiled: &Compiled, (row, round): (u32, u32)) -> Vec<NodeId> {
-        let uses = phi_uses(program, &compiled.timeline, compiled.timeline.order[row as usize]);
-        uses.filter_map(|index| self.server(&compiled.nodes, index, round)).collect()
+    /// What phis read at the end of a block in a round: each phi, the node that it reads, and which bytes.
+    pub fn phi_reads(&self, compiled: &Compiled, from: BlockId, round: u32) -> Vec<(InstrId, NodeId, Mask)> {
+        let timeline = &compiled.timeline;
+        let read = |input: &PhiInput| {
+            let index = input.source.ok()?;
+            Some((input.phi, self.server(&compiled.nodes, index, round)?, timeline.uses[index as usize].mask))
+        };
+        timeline.phi_inputs[indices(&timeline.blocks[from.index()].phi_inputs)].iter().filter_map(read).collect()
     }
 
     /// An instruction as a round has it. `name` is told the node that serves each access, and whether that is a result.

@@ -229,8 +229,7 @@ impl Emitter<'_> {
             }
         }
         summary.instructions -= self.hidden;
-        // As in ir3, two half registers cost as much as one full one.
-        summary.threads = program.target.threads(summary.registers + summary.half_registers.div_ceil(2));
+        summary.threads = Summary::threads_for(program.target, summary.registers, summary.half_registers);
         Code { summary, ..self.code }
     }
 }

@@ -80,9 +80,9 @@ pub enum Reason {
     Rule,
     /// The rule had no candidate. It is the node that failed, or if that cannot be spilled one in its way.
     OnlyChoice,
-    /// `tuned` cut its live range at this row, where `live` bytes were live, because its next read was `distance` rows
-    /// away. It stays in registers elsewhere.
-    Cut { row: u32, live: u32, distance: u32 },
+    /// `tuned` cut its live range at this row, where there was no room, and it is not needed until `distance` rows
+    /// further down. It stays in registers elsewhere.
+    Cut { row: u32, distance: u32 },
     /// `tuned` found room for it but no one place, so it changes places before this row.
     Split { row: u32 },
 }
@@ -90,7 +90,7 @@ pub enum Reason {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Candidate {
     pub node: NodeId,
-    /// Constraints under a spill rule; rows to the next read for a cut.
+    /// Constraints under a spill rule; for a cut, the rows that it could stay away.
     pub weight: u32,
     pub benefit: Benefit,
 }

@@ -15,6 +15,8 @@ pub enum Failure {
     NeverFits { node: NodeId, value: ValueId, file: File, instr: Option<InstrId>, pinned: Option<ValueId> },
     /// So much is live at once, for so long, that the interference is past the limit.
     TooLarge,
+    /// The live sets of all the blocks together are past the limit.
+    TooManyLive,
 }
 
 impl Failure {
@@ -22,7 +24,7 @@ impl Failure {
     pub fn instr(self) -> Option<InstrId> {
         match self {
             Self::Misfixed { instr, .. } | Self::Collision { instr, .. } | Self::NeverFits { instr, .. } => instr,
-            Self::Budget(_) | Self::TooLarge => None,
+            Self::Budget(_) | Self::TooLarge | Self::TooManyLive => None,
         }
     }
 
@@ -61,6 +63,9 @@ impl Failure {
             }
             Self::TooLarge => {
                 "the program outgrows memory: its live ranges overlap in more places than the limit of a billion".into()
+            }
+            Self::TooManyLive => {
+                "the program outgrows memory: its blocks have more live values than the limit of 33 million".into()
             }
         }
     }

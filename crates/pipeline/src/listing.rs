@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use regscope_ir::{Access, File, Instr, Place, Program, ValueId};
+use regscope_ir::{Access, File, Instr, Place, Program, Swizzle, Target, ValueId, literal_part};
 
 use crate::{Code, CodeBlock, Line, Origin};
 
@@ -34,7 +34,7 @@ impl Code {
             let mut places = places.iter();
             let mut name = |access: &Access| {
                 let width = program.value(access.value).ty.lane_bytes();
-                places.next().map_or(String::new(), |&place| target.name_lanes(place, width, access.lanes))
+                places.next().map_or(String::new(), |&place| self.operand_name(target, place, width, access.lanes))
             };
             program.instr_text(instr, labels, &mut name)
         };
@@ -59,11 +59,27 @@ impl Code {
                 format!("{} = {op} {}", target.name_bytes(to, mask), target.name_bytes(from, mask))
             }
             Line::Swap { a, b, mask } => format!("swap {}, {}", target.name_bytes(a, mask), target.name_bytes(b, mask)),
-            Line::Literal { to, mask, symbol, .. } => {
-                format!("{} = mov {}", target.name_bytes(to, mask), program.symbol(symbol))
+            Line::Literal { to, mask, symbol, value } => {
+                let literal = literal_part(program.symbol(symbol), program.value(value).ty, mask);
+                format!("{} = mov {literal}", target.name_bytes(to, mask))
             }
             Line::Nop(1) => "nop".into(),
             Line::Nop(slots) => format!("nop x{slots}"),
+        }
+    }
+
+    /// Lanes that nothing wrote have no place of their own, and may lie past the registers in use. Any content will do
+    /// for them, so they repeat a lane that exists.
+    fn operand_name(&self, target: &Target, place: Place, lane_bytes: u32, lanes: Swizzle) -> String {
+        let registers = if place.file == File::Half { self.summary.half_registers } else { self.summary.registers };
+        let end = target.file_bytes(place.file, registers) as i32;
+        let exists = |&lane: &u32| place.file == File::Memory || place.byte + ((lane + 1) * lane_bytes) as i32 <= end;
+        match lanes.iter().find(exists) {
+            None if !lanes.is_empty() => "undef".into(),
+            first => {
+                let named = lanes.iter().filter_map(|lane| Some(lane).filter(exists).or(first));
+                target.name_lanes(place, lane_bytes, named.collect())
+            }
         }
     }
 

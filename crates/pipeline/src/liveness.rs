@@ -12,6 +12,8 @@ use crate::timeline::{Timeline, Use, indices};
 
 /// Past this many entries in all the live sets, a program is refused.
 const MOST_ENTRIES: usize = 1 << 25;
+/// Sets that later visits replaced are thrown away once they have this many entries, and outnumber the rest.
+const MOST_STALE_ENTRIES: usize = 1 << 16;
 
 /// Bytes of values, with a cost that follows how many there are.
 pub(crate) struct LiveSet {
@@ -101,7 +103,7 @@ impl Liveness {
             Self { spans: vec![0..0; program.blocks.len()], entries: Vec::with_capacity(16 * program.blocks.len()) };
         let mut live = LiveSet::new(values);
         let mut stale = vec![true; program.blocks.len()];
-        let (mut pass, mut waiting) = (0, stale.len());
+        let (mut pass, mut waiting, mut current) = (0, stale.len(), 0);
         while waiting > 0 {
             for &block in flow.postorder() {
                 if !std::mem::take(&mut stale[block.index()]) {
@@ -122,10 +124,14 @@ impl Liveness {
                     liveness.entries.truncate(start);
                     continue;
                 }
-                if liveness.entries.len() > MOST_ENTRIES {
+                current += after.len() - before.len();
+                if current > MOST_ENTRIES {
                     return None;
                 }
                 liveness.spans[block.index()] = start as u32..liveness.entries.len() as u32;
+                if liveness.entries.len() - current > MOST_STALE_ENTRIES.max(current + stale.len()) {
+                    liveness.drop_replaced_sets();
+                }
                 for earlier in flow.predecessors(block) {
                     waiting += usize::from(!std::mem::replace(&mut stale[earlier.index()], true));
                 }
@@ -133,6 +139,15 @@ impl Liveness {
             pass += 1;
         }
         Some(liveness)
+    }
+
+    fn drop_replaced_sets(&mut self) {
+        let old = std::mem::take(&mut self.entries);
+        for span in &mut self.spans {
+            let start = self.entries.len() as u32;
+            self.entries.extend_from_slice(&old[indices(span)]);
+            *span = start..self.entries.len() as u32;
+        }
     }
 }
 

@@ -1,6 +1,6 @@
 //! Any round as a problem for the LCRA engine, its views and its diagnosis.
 
-use regscope_ir::{File, Packing, Place, Program, bytes_mask};
+use regscope_ir::{File, Packing, Place, Program};
 use regscope_lcra::{Class, ClassId, Interference, NodeId, Problem};
 
 use crate::overlaps::Overlaps;
@@ -33,8 +33,7 @@ impl Compiled {
     /// The problem that a round faced, or `None` if it has more than 20 million entries.
     ///
     /// Nodes keep their numbers and a class is numbered as its [`File`]. Nodes that the round no longer has, or that
-    /// need no place, have no alignment. LCRA uses only whole multiples of a node's bound, so a file may be rounded up; then
-    /// forced nodes at the end, which interfere with all the file's nodes, take the excess away again.
+    /// need no place, have no alignment.
     pub fn problem(&self, program: &Program, round: u32) -> Option<Problem> {
         let known = self.nodes.list.partition_point(|node| node.rounds.start <= round);
         self.problem_among(program, round, &self.nodes.ids().take(known).collect::<Vec<_>>())
@@ -95,25 +94,15 @@ impl Nodes {
         }
 
         let last_file = target.files.iter().map(|facts| facts.file as usize).max().unwrap_or(0);
-        let mut classes = Vec::new();
-        for &file in &File::REGISTERS[..=last_file] {
-            let (start, size) = (Compiled::class_start(program, file), target.file_bytes(file, registers));
-            let own = || members.iter().copied().filter(|&node| nodes[node].file == file && nodes[node].shape.len > 0);
-            let rounded = size.next_multiple_of(own().map(|node| nodes[node].shape.bound).max().unwrap_or(1));
-            for byte in (size..rounded).step_by(16) {
-                let (blocker, class) = (NodeId::new(shapes.len()), ClassId(file as u32));
-                shapes.push(regscope_lcra::Node { class, forced: Some(start + byte), ..absent });
-                interference.add_row(
-                    blocker,
-                    bytes_mask(rounded - byte),
-                    own().map(|node| (number(node), bytes_mask(nodes[node].shape.len))),
-                );
-            }
+        let class = |&file: &File| {
+            let size = target.file_bytes(file, registers);
             let name = if size == 0 { "unused" } else { file.name() };
-            classes.push(Class { name: name.into(), start, size: rounded });
-        }
+            Class { name: name.into(), start: Compiled::class_start(program, file), size }
+        };
+        let classes = File::REGISTERS[..=last_file].iter().map(class).collect();
         let texture = (ClassId(File::TextureRead as u32), ClassId(File::TextureWrite as u32));
         let disjoint = target.file(File::TextureRead).map(|_| texture);
-        Problem::new(classes, disjoint.as_slice(), shapes, interference, target.general().register_bytes).ok()
+        let problem = Problem::new(classes, disjoint.as_slice(), shapes, interference, target.general().register_bytes);
+        Some(problem.ok()?.with_partial_bounds(target.packing != Packing::Vec4))
     }
 }

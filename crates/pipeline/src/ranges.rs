@@ -249,7 +249,9 @@ impl Walk<'_> {
             self.found.strands[index] = match used.role {
                 Role::Read | Role::PhiRead => self.read(used.value, used.mask, at),
                 Role::PhiWrite if self.cuts.is_some() && self.live.get(used.value) == 0 => IN_MEMORY.0,
-                Role::Write | Role::PhiWrite => self.write(used.value, used.mask, at, true),
+                // Nothing is copied into a phi that is never read, so it needs no place.
+                Role::PhiWrite => self.write(used.value, used.mask, at, self.live.get(used.value) != 0),
+                Role::Write => self.write(used.value, used.mask, at, true),
                 Role::Undef => self.write(used.value, used.mask, at, false),
             };
         }

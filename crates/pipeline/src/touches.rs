@@ -37,8 +37,13 @@ impl Touches {
     }
 
     pub fn write(&mut self, value: ValueId, mask: Mask) {
-        self.defined[value.index()] |= mask;
+        self.write_nowhere(value, mask);
         self.undefine(value, mask);
+    }
+
+    /// Defines bytes that are not live, without taking a place for them.
+    pub fn write_nowhere(&mut self, value: ValueId, mask: Mask) {
+        self.defined[value.index()] |= mask;
     }
 
     /// Ends the life of what the bytes held, and puts nothing there.

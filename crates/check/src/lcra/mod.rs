@@ -4,4 +4,4 @@ mod outcome;
 mod witness;
 
 pub use outcome::{Fault, check, check_positions};
-pub use witness::{WitnessFault, check_diagnosis, check_peak, check_reach};
+pub use witness::{WitnessFault, check_diagnosis, check_overflow, check_peak, check_reach};

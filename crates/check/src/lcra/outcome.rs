@@ -93,7 +93,7 @@ pub fn check_positions(problem: &Problem, positions: &[Option<u32>]) -> Result<(
 
 pub(super) fn check_shape(problem: &Problem, node: NodeId, position: u32) -> Result<(), Fault> {
     let (shape, class) = (problem.node(node), problem.class_of(node));
-    let usable = class.size / shape.bound * shape.bound;
+    let usable = if problem.has_partial_bounds() { class.size } else { class.size / shape.bound * shape.bound };
     let offset = position.checked_sub(class.start).ok_or(Fault::OutsideClass(node))?;
     match () {
         _ if usable == 0 || offset > usable => Err(Fault::OutsideClass(node)),

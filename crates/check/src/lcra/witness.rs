@@ -47,18 +47,21 @@ pub fn check_diagnosis(problem: &Problem, outcome: &Outcome, diagnosis: &Diagnos
     let failed = outcome.failure.ok_or(WitnessFault::WrongCause)?.node();
     let is_forced = |node: &NodeId| problem.node(*node).forced.is_some();
     let is_foreign = |node: &NodeId| !is_forced(node) && problem.node(*node).class != problem.node(failed).class;
+    let check_freed = |proof: &Proof| {
+        check_proof(problem, Terms::FREED, proof)?;
+        let is_own = |&node: &NodeId| problem.node(node).class == problem.node(failed).class;
+        require(proof.nodes().iter().all(is_own), WitnessFault::WrongCause)
+    };
     let nodes = diagnosis.nodes();
     let fits_cause = match diagnosis {
         Diagnosis::Pressure(crowd) => {
-            check_proof(problem, None, &Proof::Crowd(crowd.clone()))?;
+            check_overflow(problem, crowd)?;
             crowd.live_together && crowd.lanes == Crowd::ALL_LANES && !nodes.iter().any(is_foreign)
         }
-        Diagnosis::Fragmentation(proof) => {
-            check_proof(problem, None, proof)?;
-            !nodes.iter().any(is_foreign)
-        }
-        Diagnosis::Constraint(proof) => {
-            check_proof(problem, None, proof)?;
+        Diagnosis::Fragmentation(proof) => return check_freed(proof),
+        Diagnosis::Constraint(proof, further) => {
+            check_proof(problem, Terms::AS_GIVEN, proof)?;
+            further.iter().try_for_each(check_freed)?;
             nodes.iter().any(|node| is_forced(node) || is_foreign(node))
         }
         Diagnosis::Order(detour) => return check_detour(problem, outcome, failed, detour),
@@ -67,13 +70,20 @@ pub fn check_diagnosis(problem: &Problem, outcome: &Outcome, diagnosis: &Diagnos
     require(fits_cause, WitnessFault::WrongCause)
 }
 
+/// Checks that the members keep apart, and need more than there is.
+pub fn check_overflow(problem: &Problem, crowd: &Crowd) -> Checked {
+    check_proof(problem, Terms::AS_GIVEN, &Proof::Crowd(crowd.clone()))
+}
+
 /// Checks an answer to "could the first class keep within `registers`?".
 pub fn check_reach(problem: &Problem, registers: u32, reach: &Reach) -> Checked {
     let limit = u64::from(registers) * u64::from(problem.register_bytes());
     let is_above = |node: NodeId, position: Option<u32>| {
         let (shape, class) = (problem.node(node), problem.class_of(node));
         let offset = position.and_then(|position| position.checked_sub(class.start)).filter(|&at| at < class.size);
-        shape.class == ClassId(0) && shape.len > 0 && offset.is_some_and(|offset| u64::from(offset) >= limit)
+        let len = if shape.bound > problem.register_bytes() { shape.len } else { 1 };
+        let end = offset.map(|offset| (u64::from(offset) + u64::from(len)).min(class.size.into()));
+        shape.class == ClassId(0) && shape.len > 0 && end.is_some_and(|end| end > limit)
     };
     match reach {
         Reach::Possible(positions) => {
@@ -81,7 +91,7 @@ pub fn check_reach(problem: &Problem, registers: u32, reach: &Reach) -> Checked 
             super::check(problem, &outcome).map_err(WitnessFault::Allocation)?;
             require(!problem.node_ids().any(|node| is_above(node, positions[node.index()])), WitnessFault::WrongCause)
         }
-        Reach::Impossible(proof) => check_proof(problem, Some(limit), proof),
+        Reach::Impossible(proof) => check_proof(problem, Terms { limit: Some(limit), ..Terms::AS_GIVEN }, proof),
         Reach::Forced(node) => require(is_above(*node, problem.node(*node).forced), WitnessFault::BadNode(*node)),
         Reach::Unknown => Ok(()),
     }
@@ -89,12 +99,25 @@ pub fn check_reach(problem: &Problem, registers: u32, reach: &Reach) -> Checked 
 
 /// Checks that the members keep apart and need what is said of them, whether or not there is room.
 pub fn check_peak(problem: &Problem, crowd: &Crowd) -> Checked {
-    Excerpt::new(problem, None, &crowd.nodes())?.check_members(crowd)
+    Excerpt::new(problem, Terms::AS_GIVEN, &crowd.nodes())?.check_members(crowd)
 }
 
-/// With `limit`, nodes of the first class that have a length must start within that many bytes of it.
-fn check_proof(problem: &Problem, limit: Option<u64>, proof: &Proof) -> Checked {
-    let excerpt = Excerpt::new(problem, limit, &proof.nodes())?;
+/// How the question that a proof answers differs from the problem.
+#[derive(Clone, Copy)]
+struct Terms {
+    /// Nodes of the first class that have a length must end within this many bytes of its start.
+    limit: Option<u64>,
+    /// Forced nodes may stand wherever their shapes allow.
+    frees_forced: bool,
+}
+
+impl Terms {
+    const AS_GIVEN: Self = Self { limit: None, frees_forced: false };
+    const FREED: Self = Self { frees_forced: true, ..Self::AS_GIVEN };
+}
+
+fn check_proof(problem: &Problem, terms: Terms, proof: &Proof) -> Checked {
+    let excerpt = Excerpt::new(problem, terms, &proof.nodes())?;
     match proof {
         Proof::Crowd(crowd) => {
             excerpt.check_members(crowd)?;
@@ -148,7 +171,7 @@ impl Slider {
 /// What the entries say of each pair of a witness's nodes.
 struct Excerpt<'a> {
     problem: &'a Problem,
-    limit: Option<u64>,
+    terms: Terms,
     /// Each node's place in the witness, if it has one.
     ranks: Vec<Option<u32>>,
     /// For each rank and each lower one, where the lower breaks an entry, as [`Slider`] gives it.
@@ -156,11 +179,12 @@ struct Excerpt<'a> {
 }
 
 impl<'a> Excerpt<'a> {
-    fn new(problem: &'a Problem, limit: Option<u64>, nodes: &[NodeId]) -> Result<Self, WitnessFault> {
+    fn new(problem: &'a Problem, terms: Terms, nodes: &[NodeId]) -> Result<Self, WitnessFault> {
         let mut ranks = vec![None; problem.nodes().len()];
         for (&node, rank) in nodes.iter().zip(0..) {
+            let shape = problem.nodes().get(node.index());
             let is_placed =
-                problem.nodes().get(node.index()).is_some_and(|shape| shape.align != 0 || shape.forced.is_some());
+                shape.is_some_and(|shape| shape.align != 0 || shape.forced.is_some() && !terms.frees_forced);
             require(is_placed && ranks[node.index()].replace(rank).is_none(), WitnessFault::BadNode(node))?;
         }
         let mut collisions: Vec<_> = (0..nodes.len()).map(|rank| vec![0; rank]).collect();
@@ -172,16 +196,21 @@ impl<'a> Excerpt<'a> {
                 collisions[own.max(other) as usize][own.min(other) as usize] |= slider.meetings(masks);
             }
         });
-        Ok(Self { problem, limit, ranks, collisions })
+        Ok(Self { problem, terms, ranks, collisions })
+    }
+
+    fn forced(&self, node: NodeId) -> Option<u32> {
+        self.problem.node(node).forced.filter(|_| !self.terms.frees_forced)
     }
 
     /// The positions that a node may have, lowest first, of those within `margin` bytes of its first or its last.
     fn positions(&self, node: NodeId, margin: u32) -> Vec<u32> {
         let (shape, class) = (self.problem.node(node), self.problem.class_of(node));
-        if let Some(position) = shape.forced {
+        if let Some(position) = self.forced(node) {
             return vec![position];
         }
-        let limit = self.limit.filter(|_| shape.class == ClassId(0) && shape.len > 0).unwrap_or(u64::MAX);
+        let limit = self.terms.limit.filter(|_| shape.class == ClassId(0) && shape.len > 0);
+        let limit = limit.map_or(u64::MAX, |limit| (limit + 1).saturating_sub(shape.len.into()));
         let end = limit.min(u64::from(class.size) + 1) as u32;
         let head = margin.min(end);
         let tail = end.saturating_sub(margin).max(head).next_multiple_of(shape.align);
@@ -219,7 +248,7 @@ impl<'a> Excerpt<'a> {
                 if unguarded == 0 {
                     continue;
                 }
-                let forced = self.problem.node(one.node).forced.zip(self.problem.node(other.node).forced);
+                let forced = self.forced(one.node).zip(self.forced(other.node));
                 let can_share = match forced {
                     _ if crowd.live_together => true,
                     Some((own, theirs)) => {

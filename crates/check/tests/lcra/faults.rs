@@ -77,7 +77,7 @@ fn shapes_are_not_passed_off_as_pressure() {
     let (outcome, Diagnosis::Fragmentation(Proof::Crowd(crowd))) = diagnosed(&problem) else { panic!() };
     assert_eq!(check_diagnosis(&problem, &outcome, &Diagnosis::Pressure(crowd.clone())), Err(WitnessFault::WrongCause));
     assert_eq!(
-        check_diagnosis(&problem, &outcome, &Diagnosis::Constraint(Proof::Crowd(crowd))),
+        check_diagnosis(&problem, &outcome, &Diagnosis::Constraint(Proof::Crowd(crowd), None)),
         Err(WitnessFault::WrongCause)
     );
 }

@@ -67,7 +67,8 @@ fn finish(random: &mut Rng, classes: Vec<Class>, nodes: Vec<Node>, in_five: u32)
         }
     }
     let disjoint: &[_] = if random.u32(..4) == 0 { &[(ClassId(0), ClassId(1))] } else { &[] };
-    Problem::new(classes, disjoint, nodes, interference, 16).unwrap()
+    let problem = Problem::new(classes, disjoint, nodes, interference, pick(random, &[16, 16, 4])).unwrap();
+    problem.with_partial_bounds(random.u32(..4) == 0)
 }
 
 /// Mesa's candidates, in Mesa's order.
@@ -75,7 +76,8 @@ pub fn starts(problem: &Problem, node: NodeId) -> Vec<u32> {
     let (Node { align, bound, len, .. }, class) = (*problem.node(node), problem.class_of(node));
     let within =
         move |window| (0..(bound - len + 1).div_ceil(align)).map(move |k| class.start + window * bound + k * align);
-    (0..class.size / bound).flat_map(within).collect()
+    let windows = if problem.has_partial_bounds() { class.size.div_ceil(bound) } else { class.size / bound };
+    (0..windows).flat_map(within).filter(|start| start + len <= class.start + class.size).collect()
 }
 
 /// The entries that count, for each node.
@@ -111,6 +113,13 @@ pub fn forced(problem: &Problem) -> Vec<Option<u32>> {
     problem.nodes().iter().map(|node| node.forced).collect()
 }
 
+/// The same problem with no node forced.
+pub fn freed(problem: &Problem) -> Problem {
+    let mut freed = problem.clone();
+    problem.node_ids().for_each(|node| freed.replace_node(node, Node { forced: None, ..*problem.node(node) }).unwrap());
+    freed
+}
+
 /// Whether the `wanted` nodes can be placed around the forced ones, with the first class within `registers`.
 pub fn can_place(problem: &Problem, wanted: impl Fn(NodeId) -> bool, registers: u32) -> bool {
     fn search(rules: &Rules, waiting: &[(NodeId, Vec<u32>)], positions: &mut [Option<u32>]) -> bool {
@@ -125,7 +134,10 @@ pub fn can_place(problem: &Problem, wanted: impl Fn(NodeId) -> bool, registers: 
     let domain = |node: NodeId| {
         let (shape, mut starts) = (problem.node(node), starts(problem, node));
         let counts = shape.class == ClassId(0) && shape.len > 0;
-        starts.retain(|start| !counts || (start - problem.class_of(node).start) / 16 < registers);
+        starts.retain(|start| {
+            !counts
+                || (start + shape.len - problem.class_of(node).start).div_ceil(problem.register_bytes()) <= registers
+        });
         (node, starts)
     };
     let mut waiting: Vec<_> =

@@ -8,7 +8,7 @@ use regscope_lcra::{
 };
 use regscope_trace::Untraced;
 
-use crate::plain::{can_place, large, small};
+use crate::plain::{can_place, freed, large, small};
 
 fn runs(count: usize, generate: fn(&mut Rng) -> Problem) -> impl Iterator<Item = (Problem, Outcome)> {
     let mut random = Rng::with_seed(2);
@@ -32,7 +32,11 @@ fn every_cause_agrees_with_trying_every_allocation() {
         let witness_fits = || can_place(&problem, |node| diagnosis.nodes().contains(&node), u32::MAX);
         match diagnosis {
             Diagnosis::Order(_) => assert!(class_fits, "{problem:?}"),
-            Diagnosis::Constraint(_) => assert!(!witness_fits(), "{problem:?}"),
+            Diagnosis::Constraint(..) => assert!(!witness_fits(), "{problem:?}"),
+            Diagnosis::Fragmentation(_) => {
+                let witness_fits = can_place(&freed(&problem), |node| diagnosis.nodes().contains(&node), u32::MAX);
+                assert!(!class_fits && !witness_fits, "{diagnosis:?} of {problem:?}");
+            }
             _ => assert!(!class_fits && !witness_fits(), "{diagnosis:?} of {problem:?}"),
         }
     }

@@ -2,6 +2,7 @@
 
 mod batches;
 mod book;
+mod explanations;
 mod limits;
 mod links;
 mod manual;

@@ -53,6 +53,9 @@ impl Printer<'_> {
                 position_name(class.start, width).trim_end_matches(".x")
             )?;
         }
+        if self.problem.has_partial_bounds() {
+            writeln!(out, "partial bounds")?;
+        }
         for (one, other) in self.problem.disjoint_pairs() {
             writeln!(out, "disjoint {} and {}", self.classes[one.index()], self.classes[other.index()])?;
         }

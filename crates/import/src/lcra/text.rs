@@ -31,6 +31,7 @@ struct Parser<'a> {
     names: Vec<Token<'a>>,
     ids: FxHashMap<&'a str, u32>,
     interference: Interference,
+    has_partial_bounds: bool,
 }
 
 pub(super) fn read(document: &Document) -> Result<NamedProblem, Diagnostic> {
@@ -65,6 +66,10 @@ impl<'a> Parser<'a> {
             "registers" => {
                 let size = line.number("a number of registers")?.saturating_mul(self.width());
                 self.add_class(first, Class { name: "work".into(), start: 0, size })
+            }
+            "partial" => {
+                self.has_partial_bounds = true;
+                line.expect("bounds").map(drop)
             }
             "class" => self.read_class(line),
             "disjoint" => {
@@ -229,7 +234,7 @@ impl<'a> Parser<'a> {
             Diagnostic { place: token.map(|token| token.place()), ..Diagnostic::new(error.to_string()) }
         })?;
         let (names, lines) = self.names.iter().map(|name| (name.text.to_owned(), name.line)).unzip();
-        Ok(NamedProblem { problem, names, lines })
+        Ok(NamedProblem { problem: problem.with_partial_bounds(self.has_partial_bounds), names, lines })
     }
 }
 

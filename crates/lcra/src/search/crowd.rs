@@ -21,17 +21,20 @@ pub(crate) struct Pieces {
 
 impl Pieces {
     pub fn new(model: &Model, focus: usize) -> Self {
-        let mut pieces = Vec::new();
+        let with_masks = |item: u32| model.items[item as usize].masks().map(move |mask| (item, mask));
+        Self::of(model, nearest(model, focus).into_iter().flat_map(with_masks).collect())
+    }
+
+    /// The pieces must be in the order of their items.
+    pub fn of(model: &Model, pieces: Vec<(u32, Mask)>) -> Self {
+        debug_assert!(pieces.is_sorted_by_key(|&(item, _)| item));
         let mut ranges = vec![0..0; model.items.len()];
-        let mut fixed = Vec::new();
-        for item in nearest(model, focus) {
-            let start = pieces.len();
-            pieces.extend(model.items[item as usize].masks().map(|mask| (item, mask)));
-            ranges[item as usize] = start..pieces.len();
-            if model.items[item as usize].is_fixed {
-                fixed.extend(start..pieces.len());
-            }
+        for (index, &(item, _)) in pieces.iter().enumerate() {
+            let range = &mut ranges[item as usize];
+            *range = index - range.len()..index + 1;
         }
+        let is_fixed = |&piece: &usize| model.items[pieces[piece].0 as usize].is_fixed;
+        let fixed: Vec<usize> = (0..pieces.len()).filter(is_fixed).collect();
         let (mut live, mut apart) = (Adjacency::new(pieces.len()), Adjacency::new(pieces.len()));
         for (item, range) in ranges.iter().enumerate().filter(|(_, range)| !range.is_empty()) {
             for edge in model.edges(item).iter().filter(|edge| (edge.other as usize) < item) {
@@ -74,36 +77,65 @@ impl Pieces {
         let share = budget.0 / 4;
         let mut measures = [(Crowd::ALL_LANES, true)].into_iter().chain(LANES.map(|lanes| (lanes, false)));
         measures.find_map(|(lanes, live_together)| {
-            let crowd = budget.lend(share, |budget| self.heaviest(model, lanes, live_together, true, budget));
+            let empty = Crowd::empty(model.span(), lanes, live_together);
+            let crowd = budget.lend(share, |budget| self.heaviest(model, empty.room, empty, budget));
             (crowd.excess() > 0).then_some(crowd)
         })
     }
 
-    /// The most bytes found to be live together.
+    /// The most bytes of these pieces that are found to be live together.
     pub fn peak(&self, model: &Model, budget: &mut Budget) -> Crowd {
-        self.heaviest(model, Crowd::ALL_LANES, true, false, budget)
+        self.heaviest(model, 0, Crowd::empty(model.span(), Crowd::ALL_LANES, true), budget)
     }
 
-    fn heaviest(
-        &self,
-        model: &Model,
-        lanes: Mask,
-        live_together: bool,
-        must_overflow: bool,
-        budget: &mut Budget,
-    ) -> Crowd {
-        let span = model.span();
-        let below = |end: u32| end / 16 * lanes.count_ones() + (lanes & ((1 << (end % 16)) - 1)).count_ones();
-        let room = below(span.end) - below(span.start);
-        let weigh = |&(item, mask): &(u32, Mask)| least_covered(&model.items[item as usize], mask, lanes, &span);
+    /// The heaviest set that is live together and needs more than `floor` bytes, in the parts of a large model that these
+    /// pieces leave out.
+    ///
+    /// A set lies among the neighbours of each of its members. So an item is done with once it has been searched with all
+    /// of those, or if they are too light to matter.
+    pub fn heavier_elsewhere(&self, model: &Model, mut floor: u32, budget: &mut Budget) -> Option<Crowd> {
+        if (0..model.items.len()).all(|item| self.holds(item)) {
+            return None;
+        }
+        let around = |item: usize| model.edges(item).iter().map(|edge| edge.other as usize).chain([item]);
+        let most_bytes: Vec<u32> =
+            model.items.iter().map(|item| item.masks().map(Mask::count_ones).max().unwrap_or(0)).collect();
+        let (mut searched_in, mut is_done) = (vec![None; model.items.len()], vec![false; model.items.len()]);
+        let mut note_searched = |pieces: &Self, search: usize, is_done: &mut [bool]| {
+            let items = || pieces.pieces.chunk_by(|one, next| one.0 == next.0).map(|same| same[0].0 as usize);
+            items().for_each(|item| searched_in[item] = Some(search));
+            items().for_each(|item| is_done[item] |= around(item).all(|other| searched_in[other] == Some(search)));
+        };
+        note_searched(self, model.items.len(), &mut is_done);
+        let mut best = None;
+        for item in 0..model.items.len() {
+            if is_done[item] || around(item).map(|other| most_bytes[other]).sum::<u32>() <= floor {
+                continue;
+            }
+            if !budget.spend(model.items.len() + MOST_PIECES * (model.edges(item).len() + 64)) {
+                break;
+            }
+            let pieces = Self::new(model, item);
+            note_searched(&pieces, item, &mut is_done);
+            let crowd = pieces.heaviest(model, floor, Crowd::empty(model.span(), Crowd::ALL_LANES, true), budget);
+            if crowd.need() > floor {
+                (floor, best) = (crowd.need(), Some(crowd));
+            }
+        }
+        best
+    }
+
+    /// Fills `crowd` with the heaviest set found that needs more than `floor` of the bytes that it counts.
+    pub fn heaviest(&self, model: &Model, floor: u32, crowd: Crowd, budget: &mut Budget) -> Crowd {
+        let weigh =
+            |&(item, mask): &(u32, Mask)| least_covered(&model.items[item as usize], mask, crowd.lanes, &crowd.span);
         let weights: Vec<u32> = self.pieces.iter().map(weigh).collect();
-        let graph = if live_together { &self.live } else { &self.apart };
-        let clique = graph.heaviest(&weights, if must_overflow { room } else { 0 }, budget);
-        let members = clique.into_iter().map(|piece| {
+        let graph = if crowd.live_together { &self.live } else { &self.apart };
+        let members = graph.heaviest(&weights, floor, budget).into_iter().map(|piece| {
             let (item, mask) = self.pieces[piece as usize];
             Member { node: model.items[item as usize].id, mask, bytes: weights[piece as usize] }
         });
-        Crowd { members: members.collect(), lanes, span, room, live_together }
+        Crowd { members: members.collect(), ..crowd }
     }
 }
 
@@ -114,6 +146,10 @@ impl Pieces {
 fn least_covered(item: &Item, mask: Mask, lanes: Mask, span: &Range<u32>) -> u32 {
     if !item.is_fixed && item.shape.len == 0 {
         return 0;
+    }
+    // A node that is longer than all the room there is has no position, and needs its bytes none the less.
+    if !item.is_fixed && item.shape.len > span.end - span.start && lanes == Crowd::ALL_LANES && !span.is_empty() {
+        return mask.count_ones();
     }
     let period = item.shape.bound.max(16).next_power_of_two();
     let last = (item.width() / period).saturating_sub(1) * period;

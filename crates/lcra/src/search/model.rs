@@ -74,16 +74,12 @@ impl Item {
     }
 }
 
-/// With `registers`, a node of the first class that has a length must start within that many.
+/// With `registers`, a node of the first class that has a length must end within that many.
 fn starts(problem: &Problem, node: NodeId, registers: Option<u32>) -> Range<u32> {
     let (shape, class) = (problem.node(node), problem.class_of(node));
-    let whole = class.size & !(shape.bound - 1);
-    let width = match registers {
-        _ if shape.len == 0 => whole + u32::from(whole > 0),
-        Some(registers) if shape.class == ClassId(0) => whole.min(registers.saturating_mul(problem.register_bytes())),
-        _ => whole,
-    };
-    class.start..class.start + width
+    let limit = registers.filter(|_| shape.class == ClassId(0) && shape.len > 0);
+    let limit = limit.map_or(u32::MAX, |registers| registers.saturating_mul(problem.register_bytes()));
+    class.start..class.start + shape.start_limit(problem.usable_bytes(node).min(limit))
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -109,15 +105,25 @@ impl<'a> Model<'a> {
             .fold((NONE, 0), |(low, high), (_, class)| (low.min(class.start), high.max(class.start + class.size)));
         let reach = Offsets::REACH as u32;
         let mut items = Vec::new();
-        let mut item_of = vec![NONE; problem.nodes().len()];
         for (id, shape) in problem.node_ids().zip(problem.nodes()) {
             let position = fixed(id);
             let is_free = shape.align != 0 && classes >> shape.class.0 & 1 == 1;
             if position.map_or(is_free, |position| position + reach >= low && position <= high + reach) {
-                item_of[id.index()] = items.len() as u32;
                 items.push(Item::new(problem, id, position));
             }
         }
+        Self::of_items(problem, items)
+    }
+
+    /// Those of `nodes`, which are in index order, that belong to `class`, with the forced ones free to move.
+    pub fn freed(problem: &'a Problem, class: ClassId, nodes: impl Iterator<Item = NodeId>) -> Self {
+        let movable = nodes.filter(|&node| problem.node(node).class == class && problem.node(node).align != 0);
+        Self::of_items(problem, movable.map(|node| Item::new(problem, node, None)).collect())
+    }
+
+    fn of_items(problem: &'a Problem, items: Vec<Item>) -> Self {
+        let mut item_of = vec![NONE; problem.nodes().len()];
+        items.iter().zip(0..).for_each(|(item, index)| item_of[item.id.index()] = index);
         let mut model = Self { problem, items, lists: Vec::new(), edges: Vec::new() };
         model.link(&item_of);
         model.merge_repeats();
@@ -196,7 +202,7 @@ impl<'a> Model<'a> {
     pub fn span(&self) -> Range<u32> {
         let free = self.items.iter().filter(|item| !item.is_fixed && item.shape.len > 0);
         let (low, high) = free.fold((NONE, 0), |(low, high), item| {
-            let end = item.starts.start + item.width().next_multiple_of(item.shape.bound);
+            let end = if item.starts.is_empty() { item.starts.start } else { item.starts.end - 1 + item.shape.len };
             (low.min(item.starts.start), high.max(end))
         });
         low.min(high)..high

@@ -193,7 +193,8 @@ impl<'a, 'job> Planner<'a, 'job> {
         allocation.nodes.segments.truncate(segments);
         allocation.nodes.uses.truncate(uses);
         allocation.transfers.truncate(transfers);
-        allocation.adopt(self.cuts.ranges(allocation.job, allocation.timeline).ok_or(Failure::TooLarge)?, &self.homes);
+        allocation
+            .adopt(self.cuts.ranges(allocation.job, allocation.timeline).ok_or(Failure::TooManyLive)?, &self.homes);
         allocation.saves.clone_from(&self.cuts.saves);
         Ok(())
     }
@@ -223,8 +224,7 @@ impl<'a, 'job> Planner<'a, 'job> {
             } else {
                 Remedy::Memory
             };
-            let reason =
-                Reason::Cut { row: cut.at.row(), live: cut.live, distance: (cut.points.end.0 - cut.at.0).div_ceil(3) };
+            let reason = Reason::Cut { row: cut.at.row(), distance: (cut.points.end.0 - cut.at.0).div_ceil(3) };
             let spill = self.record(cut.node, remedy, reason, cut.candidates);
             cut.reached.iter().for_each(|&index| self.cuts.reach(self.allocation.timeline, index as usize, spill));
         }

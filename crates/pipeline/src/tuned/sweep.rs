@@ -35,7 +35,6 @@ struct Gap {
 pub(super) struct Cut {
     pub node: NodeId,
     pub at: Point,
-    pub live: u32,
     pub points: Range<Point>,
     /// The uses that come next on some path, up to the first read of each.
     pub reached: Vec<u32>,
@@ -90,7 +89,6 @@ impl<'a> Sweep<'a> {
                 candidates.extend(self.weigh(node, at, pressure.gauge.weigh(&nodes[node], mask), &worth, cuts))
             });
             while pressure.excess[at.0 as usize] > 0 {
-                let live = (pressure.excess[at.0 as usize] + pressure.room) as u32;
                 let shown = if keeps_candidates { Spill::CANDIDATES_KEPT } else { 1 };
                 for rank in 0..shown.min(candidates.len()) {
                     let best = (rank..candidates.len())
@@ -106,7 +104,7 @@ impl<'a> Sweep<'a> {
                 self.store_costs[node.index() - self.first] = Some(0);
                 pressure.shift(nodes, node, &points, -1);
                 self.search(node, at);
-                made.push(Cut { node, at, live, points, reached: self.reached.clone(), candidates: kept, cost });
+                made.push(Cut { node, at, points, reached: self.reached.clone(), candidates: kept, cost });
             }
         }
         undo_needless(&mut made, pressure, self.allocation);

@@ -49,7 +49,12 @@ pub(super) fn report(debugger: &Debugger) -> Report {
 pub(crate) fn witness(run: &Allocation, diagnosis: &Diagnosis) -> Value {
     match diagnosis {
         Diagnosis::Pressure(members) => crowd(run, members),
-        Diagnosis::Fragmentation(evidence) | Diagnosis::Constraint(evidence) => proof(run, evidence),
+        Diagnosis::Fragmentation(evidence) | Diagnosis::Constraint(evidence, None) => proof(run, evidence),
+        Diagnosis::Constraint(evidence, Some(further)) => {
+            let mut witness = proof(run, evidence);
+            witness["even_if_freed"] = proof(run, further);
+            witness
+        }
         Diagnosis::Order(detour) => json!({
             "kind": "allocation",
             "nodes": [detour.astray.0],

@@ -2,8 +2,11 @@
 
 use regscope_import::Diagnostic;
 use regscope_lcra::Diagnosis;
+use regscope_pipeline::Strategy;
+use regscope_scene::Options;
 use regscope_views::lcra::{Allocation, Finding};
 use regscope_views::program::{Explanation, Fix, Involved, Run, Trials};
+use regscope_views::words::count;
 use serde_json::{Value, json};
 
 use crate::Report;
@@ -22,6 +25,7 @@ pub(super) fn report(run: &Run) -> Result<Report, Diagnostic> {
     let mut fields = json!({
         "cause": run.cause(),
         "explanation": explanation.sentence.to_string(),
+        "caused_by_schedule": explanation.is_caused_by_schedule,
         "round": explanation.round + 1,
         "registers": summary.map(|summary| summary.registers),
         "threads": summary.map(|summary| summary.threads),
@@ -40,6 +44,10 @@ pub(super) fn report(run: &Run) -> Result<Report, Diagnostic> {
     for value in explanation.values.iter().filter(|_| has_set).take(MOST_VALUES_PRINTED) {
         text += &format!("  {}\n", run.involved_sentence(value));
     }
+    if has_set && explanation.values.len() > MOST_VALUES_PRINTED {
+        text +=
+            &format!("  And {}, none read later.\n", count(explanation.values.len() - MOST_VALUES_PRINTED, "other"));
+    }
     if !trials.fixes.is_empty() {
         text += "Fixes, each already tried:\n";
     }
@@ -56,9 +64,11 @@ fn evidence(run: &Run, round: &Allocation, explanation: &Explanation) -> Value {
         Some(Finding::Failure(diagnosis)) => witness(round, diagnosis),
         Some(Finding::Usage(usage)) => {
             let target = run.program.target;
-            let next = usage.goal.as_ref().map(|(registers, reach)| {
+            let next = usage.goal.as_ref().zip(explanation.fewer).map(|((registers, reach), fewer)| {
                 let mut next = goal(round, *registers, reach);
-                next["threads"] = target.threads(*registers).into();
+                next["threads"] = fewer.threads.into();
+                let name = |strategy| Options::STRATEGIES[usize::from(strategy == Strategy::Tuned)];
+                next["strategy"] = fewer.strategy.map(name).into();
                 next
             });
             let allocated = usage.registers * target.general().register_bytes;

@@ -19,6 +19,11 @@ impl Allocation {
 
     /// The cause of this run's failure, and its evidence.
     pub fn cause(&self, diagnosis: &Diagnosis) -> Sentence {
+        self.cause_with(diagnosis, &|proof| self.proof(proof))
+    }
+
+    /// As [`Self::cause`], for a caller that has its own words for a proof.
+    pub fn cause_with(&self, diagnosis: &Diagnosis, tell: &dyn Fn(&Proof) -> String) -> Sentence {
         let Some(failed) = self.failed_node() else { return Sentence::plain("Nothing fails.") };
         let class = &self.problem().class_of(failed).name;
         match diagnosis {
@@ -27,15 +32,15 @@ impl Allocation {
                 format!(
                     "{} Class {class} has {}, so no order can help: {} must go.",
                     self.crowded(crowd),
-                    crowd.room,
+                    self.capacity(failed, crowd),
                     count(crowd.excess(), "byte")
                 ),
             ),
             Diagnosis::Fragmentation(proof) => Sentence::new(
                 "Fragmentation.",
-                format!("No arrangement in class {class} fits these shapes. {}", self.proof(proof)),
+                format!("No arrangement in class {class} fits these shapes. {}", tell(proof)),
             ),
-            Diagnosis::Constraint(proof) => {
+            Diagnosis::Constraint(proof, further) => {
                 let nodes = proof.nodes();
                 let fixed: Vec<_> =
                     nodes.iter().filter_map(|&node| Some((node, self.problem().node(node).forced?))).collect();
@@ -53,7 +58,9 @@ impl Allocation {
                     }
                     _ => format!("Fixed registers collide with the rest: {}.", list(fixed.iter().map(at), 3)),
                 };
-                Sentence::new("Constraint.", format!("{clash} {}", self.proof(proof)))
+                let further =
+                    further.as_ref().map(|proof| format!(" Freeing them would not be enough. {}", tell(proof)));
+                Sentence::new("Constraint.", format!("{clash} {}{}", tell(proof), further.unwrap_or_default()))
             }
             Diagnosis::Order(Detour { positions, astray }) => {
                 let place =
@@ -77,6 +84,14 @@ impl Allocation {
                 "Unknown.",
                 format!("The search ended with neither an allocation of class {class} nor a proof that there is none."),
             ),
+        }
+    }
+
+    /// The size of a node's class in bytes, and how much of that counts if not all does.
+    fn capacity(&self, node: NodeId, crowd: &Crowd) -> String {
+        match self.problem().class_of(node).size {
+            size if size == crowd.room => size.to_string(),
+            size => format!("{size}, of which their bounds let them use {}", crowd.room),
         }
     }
 

@@ -20,12 +20,7 @@ pub struct Usage {
 
 impl Finding {
     pub fn of(problem: &Problem, outcome: &Outcome) -> Self {
-        Self::for_target(problem, outcome, threads_target(problem))
-    }
-
-    /// `target` gives the thread thresholds.
-    pub(crate) fn for_target(problem: &Problem, outcome: &Outcome, target: Option<&Target>) -> Self {
-        let usage = || Self::Usage(Usage::of(problem, outcome, target));
+        let usage = || Self::Usage(Usage::of(problem, outcome));
         diagnose(problem, outcome, Budget::FULL).map_or_else(usage, Self::Failure)
     }
 
@@ -44,9 +39,9 @@ impl Finding {
 }
 
 impl Usage {
-    fn of(problem: &Problem, outcome: &Outcome, target: Option<&Target>) -> Self {
+    fn of(problem: &Problem, outcome: &Outcome) -> Self {
         let registers = problem.registers_used(ClassId(0), &outcome.positions);
-        let target = target.filter(|target| registers <= target.max_registers());
+        let target = threads_target(problem).filter(|target| registers <= target.max_registers());
         let thresholds = target.map_or(&[][..], |target| target.thread_steps);
         let threshold = thresholds.iter().rev().map(|&(most, _)| most).find(|&most| most < registers);
         let goal = threshold.or(registers.checked_sub(1)).filter(|&goal| goal > 0);

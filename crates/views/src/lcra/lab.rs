@@ -120,7 +120,9 @@ impl Recording for LcraRecording {
 
     fn draw(&self, view: &str, look: &Look, pen: &mut Pen) {
         match (view, &self.debugger.finding) {
-            (WHY, Finding::Failure(diagnosis)) => self.debugger.run.draw_witness(diagnosis, look, pen),
+            (WHY, Finding::Failure(diagnosis)) => {
+                self.debugger.run.draw_witness(diagnosis, &self.debugger.sentence(), look, pen)
+            }
             (WHY, Finding::Usage(usage)) => self.draw_usage(usage, look, pen),
             (ViewInfo::SWEEP, _) => sweep_chart::draw(&self.debugger, pen),
             _ => self.debugger.run.draw(view, look, pen),

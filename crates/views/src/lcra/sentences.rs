@@ -123,6 +123,7 @@ impl Allocation {
         let (shape, class) = (self.problem().node(search.node), self.problem().class_of(search.node));
         let need = format!("It needs {} in a row in class {}", count(shape.len, "byte"), class.name);
         let reason = match search.rejected() {
+            0 if self.problem().has_partial_bounds() => format!("{need}, which has {}.", count(class.size, "byte")),
             0 => format!(
                 "Class {} has {}, less than one bound of {}.",
                 class.name,

@@ -3,7 +3,7 @@
 use std::f32::consts::TAU;
 
 use regscope_lcra::{Cases, Crowd, Detour, Diagnosis, NodeId, Proof};
-use regscope_scene::{Font, Ink, Look, Paint, Pen, Point, Rect, Size};
+use regscope_scene::{Font, Ink, Look, Paint, Pen, Point, Rect, Sentence, Size};
 
 use super::Allocation;
 use super::cause::lanes_name;
@@ -16,13 +16,13 @@ const HEADER: f32 = 22.0;
 const GUTTER: f32 = 32.0;
 
 impl Allocation {
-    /// Draws the witness of this run's failure.
-    pub fn draw_witness(&self, diagnosis: &Diagnosis, look: &Look, pen: &mut Pen) {
-        let cause = self.cause(diagnosis).to_string();
+    /// Draws the witness of this run's failure, which `cause` puts in words.
+    pub fn draw_witness(&self, diagnosis: &Diagnosis, cause: &Sentence, look: &Look, pen: &mut Pen) {
+        let cause = cause.to_string();
         pen.caption(diagnosis.name());
         match diagnosis {
             Diagnosis::Pressure(crowd) => self.draw_crowd(crowd, None, look, pen),
-            Diagnosis::Fragmentation(proof) | Diagnosis::Constraint(proof) => self.draw_proof(proof, look, pen),
+            Diagnosis::Fragmentation(proof) | Diagnosis::Constraint(proof, _) => self.draw_proof(proof, look, pen),
             Diagnosis::Order(detour) => self.draw_detour(detour, look, pen),
             Diagnosis::Unknown => return pen.placeholder(&cause),
         }

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use regscope_ir::{BlockId, File, InstrId, OpKind, Place, ValueId, byte_span};
+use regscope_ir::{BlockId, File, InstrId, OpKind, Place, ValueId, byte_span, bytes_mask, literal_part};
 use regscope_pipeline::{NodeId, scheduler_input};
 use regscope_scene::{Lab, Options};
 use regscope_schedule::{Id, Kind};
@@ -145,7 +145,9 @@ impl Run {
         for copy in edge.moving() {
             for byte in (0..16).step_by(grain as usize).filter(|byte| copy.mask >> byte & 1 == 1) {
                 let (to, from) = (copy.to.plus(byte), copy.from.map(|from| from.plus(byte)));
-                let real = from.map_or_else(|symbol| program.symbol(symbol).into(), |from| target.name_place(from));
+                let (ty, mask) = (program.value(copy.value).ty, bytes_mask(grain) << byte);
+                let literal = |symbol| literal_part(program.symbol(symbol), ty, mask);
+                let real = from.map_or_else(literal, |from| target.name_place(from));
                 let (code, value) =
                     (format!("{} <- {}", name(to), from.map_or("zero".into(), &mut name)), self.value_name(copy.value));
                 _ = writeln!(lines, "{code:<14}# {value}: {} <- {real}", target.name_place(to));

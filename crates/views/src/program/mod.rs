@@ -3,8 +3,11 @@
 //! A [`Run`] indexes the pipeline's decisions, and the code and live ranges of all rounds together. A round is picked out
 //! of those when it is looked at, so the first picture does not wait for hundreds of them.
 
+mod cause;
 mod code;
+mod crowding;
 mod exercise;
+mod fewer;
 mod flow;
 mod graph;
 mod labs;
@@ -14,6 +17,7 @@ mod lives;
 mod machine;
 mod map;
 mod notes;
+mod paths;
 mod pictures;
 mod pressure;
 mod round;
@@ -32,6 +36,7 @@ mod why;
 
 use std::cell::{OnceCell, RefCell};
 
+pub use fewer::Fewer;
 use regscope_ir::{File, InstrId, Place, TARGETS};
 use regscope_pipeline::NodeId;
 use regscope_scene::{

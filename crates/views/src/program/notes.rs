@@ -89,7 +89,7 @@ impl Run {
                 let listed = explanation.values.iter().take(MOST_VALUES_LISTED);
                 blocks.extend(listed.map(|value| Block::Text(self.involved_sentence(value))));
                 let others = explanation.values.len().saturating_sub(MOST_VALUES_LISTED);
-                blocks.extend((others > 0).then(|| text(format!("And {}, read sooner.", count(others, "other")))));
+                blocks.extend((others > 0).then(|| text(format!("And {}, none read later.", count(others, "other")))));
             }
         }
         let other = Options::STRATEGIES[usize::from(!self.is_tuned())];

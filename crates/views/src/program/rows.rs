@@ -90,10 +90,9 @@ impl Rows {
         touches.iter().filter(|touch| run.compiled.nodes[NodeId(touch.value.0)].rounds.contains(&self.round))
     }
 
-    /// The nodes that a phi in this row reads.
-    pub fn phi_reads(&self, run: &Run, row: u32) -> Vec<NodeId> {
-        let Some(Content::Instr(row)) = self.content(row) else { return Vec::new() };
-        self.drafts.phi_reads(&run.program, &run.compiled, (row, self.round))
+    /// Whether a row is one of the program's own instructions.
+    pub fn is_instr(&self, row: u32) -> bool {
+        matches!(self.content(row), Some(Content::Instr(_)))
     }
 
     /// The row of the timeline that a row is or serves. A label stands for the next, if there is one.

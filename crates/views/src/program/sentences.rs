@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use regscope_ir::{BlockId, File, Mask, Packing, Place, Type, ValueId, byte_span};
+use regscope_ir::{BlockId, File, Mask, Packing, Place, Type, ValueId, byte_span, literal_part};
 use regscope_pipeline::{Cause, Choice, Code, EdgeCopy, Line, NodeId, Strategy, Touch};
 use regscope_scene::{Position, Sentence};
 
@@ -297,9 +297,8 @@ impl Run {
     fn copied(&self, edge: &Edge) -> Sentence {
         let (program, moving) = (&self.program, edge.moving().collect::<Vec<_>>());
         let text = |copy: &&EdgeCopy| {
-            let from = copy
-                .from
-                .map_or_else(|symbol| program.symbol(symbol).into(), |from| program.target.name_bytes(from, copy.mask));
+            let literal = |symbol| literal_part(program.symbol(symbol), program.value(copy.value).ty, copy.mask);
+            let from = copy.from.map_or_else(literal, |from| program.target.name_bytes(from, copy.mask));
             format!(
                 "{} from {from} to {}",
                 self.mention_value(copy.value),

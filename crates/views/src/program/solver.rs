@@ -49,7 +49,7 @@ pub(super) struct Solver {
     pub total: usize,
     pub allocation: Allocation,
     pub outcome: Outcome,
-    /// The run's node for each of the problem's. Nodes that only pad a class follow these.
+    /// The run's node for each of the problem's.
     pub nodes: Vec<NodeId>,
     /// Indices into `nodes`, in order of those.
     by_number: Vec<u32>,
@@ -67,7 +67,6 @@ impl Solver {
         let steps = lifted.map_or(steps.start, |step| step + 1)..steps.end;
         let (nodes, total) = run.members(round, scope);
         let problem = compiled.problem_among(&run.program, round, &nodes)?;
-        let padded = problem.nodes().len();
         let mut by_number: Vec<u32> = (0..nodes.len() as u32).collect();
         by_number.sort_by_key(|&index| nodes[index as usize]);
         let local = |node: NodeId| find(&nodes, &by_number, node);
@@ -104,15 +103,14 @@ impl Solver {
         }
         events.extend(failure.into_iter().flat_map(|failure| [Event::Failed(failure), Event::SpillChosen(spill)]));
 
-        let mut names: Vec<String> = nodes.iter().map(|&node| run.name(node).into()).collect();
-        names.extend((1..=padded - nodes.len()).map(|number| format!("beyond_the_budget_{number}")));
+        let names: Vec<String> = nodes.iter().map(|&node| run.name(node).into()).collect();
         let input = NamedProblem { problem, names, lines: Vec::new() };
         let mut allocation = Allocation::new(input, &events, run.compiled.spill_rule);
         allocation.colours.iter_mut().zip(&nodes).for_each(|(colour, &node)| *colour = run.colour(node) as u32);
         if run.program.target.packing != Packing::Vec4 {
             allocation.naming = Some(naming(&run.program));
         }
-        let mut placed_at = vec![0; padded];
+        let mut placed_at = vec![0; nodes.len()];
         for (step, number) in allocation.steps().iter().zip(0..) {
             step.placed().iter().for_each(|node| placed_at[node.index()] = number);
         }

@@ -62,10 +62,9 @@ impl Run {
         let reason = match (spill.reason, &spill.candidates[..]) {
             (Reason::Asked, _) => "A what-if asks for it.".into(),
             (Reason::Split { .. }, _) => "There is room for it throughout, but in no one place.".into(),
-            (Reason::Cut { live, distance, .. }, _) => format!(
-                "{} are live there, and it is the cheapest to do without: its next read is {} away.",
-                self.amount(live),
-                count(distance, "line")
+            (Reason::Cut { distance, .. }, _) => format!(
+                "Not all that is live there fits, and it is the cheapest to do without: it can stay away for {}.",
+                count(distance, "instruction")
             ),
             (Reason::Rule, [best, others @ ..]) => {
                 let (rule, weight) = (self.compiled.spill_rule.name(), count(best.weight, "constraint"));
@@ -100,7 +99,7 @@ impl Run {
         {
             let score = |other: &Candidate| match spill.reason {
                 Reason::Rule => format!("{} ({})", self.mention(other.node), benefit_text(other.benefit)),
-                _ => format!("{} (read in {})", self.mention(other.node), count(other.weight, "line")),
+                _ => format!("{} (away for {})", self.mention(other.node), count(other.weight, "instruction")),
             };
             blocks.push(Block::Text(Sentence::plain(format!(
                 "The runners-up were {}.",
@@ -168,13 +167,13 @@ pub(super) fn draw_candidates(stage: &Stage, index: usize, pen: &mut Pen) {
     let is_made = run.steps.spills[index] <= stage.look.position.step;
     let (heading, basis) = match spill.reason {
         Reason::Rule => (ranking::formula(run.compiled.spill_rule), "constraint"),
-        _ => ("benefit = relief ÷ traffic", "line"),
+        _ => ("benefit = relief ÷ traffic", "instruction"),
     };
     pen.caption(format!("round {}", spill.round.unwrap_or(0) + 1));
     ranking::draw(pen, heading, spill.candidates.len(), None, &|rank| {
         let Candidate { node, weight, benefit } = spill.candidates[rank];
         let (name, colour, cost) = (run.name(node), run.colour(node), run.compiled.nodes[node].spill_cost);
-        let basis = count(weight, basis) + if spill.reason == Reason::Rule { "" } else { " to its next read" };
+        let basis = count(weight, basis) + if spill.reason == Reason::Rule { "" } else { " away" };
         Bar { name, colour, benefit, cost, basis, is_chosen: is_made && rank == 0, is_lit: stage.lights(node) }
     });
 }

@@ -32,6 +32,17 @@ pub struct Trials {
     pub(super) budgets: Vec<u32>,
 }
 
+/// What a shrunk program must keep.
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Symptom {
+    cause: &'static str,
+    is_caused_by_schedule: bool,
+    /// The file that fails.
+    file: Option<File>,
+    /// `None` if there is no allocation.
+    has_stores: Option<bool>,
+}
+
 /// The figures of a compilation, or why there is no allocation. The outer error is a failed check.
 pub(super) fn checked_summary(program: &Program, settings: &Settings) -> Result<Result<Summary, String>, String> {
     let compiled = compile(program, settings, &mut Untraced, &mut |_| {});
@@ -125,13 +136,7 @@ impl Run {
             suspects.extend((!suspects.contains(&value)).then_some(value));
         }
         let budgets: Vec<u32> = match self.code().map(|code| code.summary) {
-            Some(summary) if summary.traffic() == 0 => target
-                .thread_steps
-                .iter()
-                .map(|&(most, _)| most)
-                .rfind(|&most| most < summary.registers)
-                .into_iter()
-                .collect(),
+            Some(summary) if summary.traffic() == 0 => explanation.fewer.iter().map(|fewer| fewer.registers).collect(),
             _ => {
                 let least = self.registers_for_peak().max(self.compiled.budget + 1).min(target.max_registers());
                 let steps = [0, 1, 2, 4, 8].map(|more| least + more).into_iter();
@@ -182,6 +187,9 @@ impl Run {
             Proposal::Recompute(values) => format!("Recompute {} at each use.", list(values.iter().map(name), 4)),
             Proposal::Tuned => "Use the tuned strategy.".into(),
             Proposal::Unpin(value) => format!("Free {} from its fixed register.", name(value)),
+            Proposal::Registers(registers) if *registers < self.compiled.budget => {
+                format!("Limit it to {}.", count(*registers, "register"))
+            }
             Proposal::Registers(registers) => format!("Allow {}.", count(*registers, "register")),
             Proposal::Narrow(value) => format!("Narrow {} to 16 bits.", name(value)),
         };
@@ -198,16 +206,20 @@ impl Run {
         Sentence::new(lead, format!("{}.{caveat}", parts.join(", ")))
     }
 
-    /// The cause, and the file that fails.
-    fn symptom(&self) -> Option<(&'static str, Option<File>, bool)> {
-        let failed = self.steps.failure(self.blamed_round()).map(|(_, node)| self.compiled.nodes[node].file);
-        (failed.is_some() || self.code().is_none()).then(|| (self.cause(), failed, self.code().is_some()))
+    fn symptom(&self) -> Option<Symptom> {
+        let file = self.steps.failure(self.blamed_round()).map(|(_, node)| self.compiled.nodes[node].file);
+        (file.is_some() || self.code().is_none()).then(|| Symptom {
+            cause: self.cause(),
+            is_caused_by_schedule: self.explanation().is_caused_by_schedule,
+            file,
+            has_stores: self.code().map(|code| code.summary.spills > 0),
+        })
     }
 
     /// A small program that fails for the same cause, in the text form.
     pub(super) fn shrunk(&self) -> Result<String, String> {
         let symptom = self.symptom().ok_or("Nothing spills, so there is nothing to shrink.")?;
-        if symptom.0 == "unknown" {
+        if symptom.cause == "unknown" {
             return Err("Only a failure whose cause is known can be shrunk.".into());
         }
         // The text cannot hold the settings that name values, so the small program must fail without them.
@@ -221,15 +233,17 @@ impl Run {
             let may_fail = compiled.rounds > 1 || compiled.result.is_err();
             Some(may_fail && Run::new(program.clone(), settings.clone(), compiled, events).symptom() == Some(symptom))
         };
-        let program =
+        let mut program =
             Program { registers: Some(self.compiled.registers_in(self.blamed_round())), ..self.program.clone() };
+        // The small program leaves its shader behind, and is told by its own lines.
+        program.instrs.iter_mut().for_each(|instr| instr.source_line = None);
         if still_fails(&program) != Some(true) {
             return Err("This failure depends on a what-if that the text of a program cannot hold.".into());
         }
         let about = format!(
             "\n# Shrunk from {}. The cause is still {}.\n",
             count(program.instrs.len(), "instruction"),
-            symptom.0
+            symptom.cause
         );
         Ok(shrink(&program, &mut still_fails).to_string().replacen('\n', &about, 1))
     }

@@ -3,16 +3,21 @@
 use std::cmp::Reverse;
 use std::rc::Rc;
 
+use regscope_check::lcra::{check_diagnosis, check_overflow};
+use regscope_import::Diagnostic;
 use regscope_ir::{File, ValueId};
-use regscope_lcra::{Diagnosis, Reach};
-use regscope_pipeline::{Failure, NodeId, Reason, Remedy, Spill};
+use regscope_lcra::{Budget, Diagnosis, Proof, diagnose};
+use regscope_pipeline::{NodeId, NodeKind, Reason, Remedy, Settings, Spill};
 use regscope_scene::{Look, Pen, Sentence};
 
 use super::Run;
+use super::cause::blame_the_schedule;
+use super::crowding::Crowding;
+use super::fewer::Fewer;
+use super::paths::{Nearest, Paths};
 use super::round::Round;
-use super::solver::Solver;
+use super::trials::checked_summary;
 use crate::lcra::{Allocation, Finding, Usage};
-use crate::words::count;
 
 const EXPLANATIONS_KEPT: usize = 8;
 
@@ -23,6 +28,10 @@ pub struct Explanation {
     /// Set if the witness failed its check. The finding is then left out.
     pub fault: Option<String>,
     pub sentence: Sentence,
+    /// Whether the program fails as it was scheduled, and spills nothing in its written order.
+    pub is_caused_by_schedule: bool,
+    /// For a program that fits, the count of registers that the finding asks about.
+    pub fewer: Option<Fewer>,
     /// The line at which the values are most crowded.
     pub line: Option<u32>,
     /// The values that the witness is about, the one that is next read last coming first.
@@ -48,10 +57,11 @@ impl Explanation {
 impl Run {
     /// The round that best says why the program spills: the first to give up on the registers. Else the last.
     pub(super) fn blamed_round(&self) -> u32 {
-        let spills = || self.compiled.spills.iter().filter(|spill| spill.reason != Reason::Asked);
-        let leaves =
-            spills().find(|spill| spill.remedy != Remedy::Move || matches!(spill.reason, Reason::Split { .. }));
-        leaves.filter(|_| self.code().is_some()).and_then(|spill| spill.round).unwrap_or(self.compiled.rounds - 1)
+        let mut spills = self.compiled.spills.iter().filter(|spill| spill.reason != Reason::Asked);
+        let leaves = |spill: &&Spill| spill.remedy != Remedy::Move || matches!(spill.reason, Reason::Split { .. });
+        let uses_memory = self.code().is_some_and(|code| code.summary.traffic() > 0)
+            && spills.clone().any(|spill| spill.remedy == Remedy::Memory);
+        spills.find(leaves).filter(|_| uses_memory).and_then(|spill| spill.round).unwrap_or(self.compiled.rounds - 1)
     }
 
     /// The contract's word for the cause.
@@ -97,70 +107,30 @@ impl Run {
     }
 
     fn explain(&self, round: &Round) -> Explanation {
-        let sentence = Sentence::new("Unknown.", "This round has too much interference to search.");
-        let unknown =
-            Explanation { round: round.number, finding: None, fault: None, sentence, line: None, values: Vec::new() };
-        let Some(solver) = self.whole_solver(round.number) else { return unknown };
-        let problem = solver.allocation.problem();
-        let finding = Finding::for_target(problem, &solver.outcome, Some(self.program.target));
-        if let Err(fault) = finding.check(problem, &solver.outcome) {
-            let sentence = Sentence::new("Internal error.", fault.to_string());
-            return Explanation { fault: Some(fault.to_string()), sentence, ..unknown };
-        }
-        let mut nodes = match &finding {
-            Finding::Failure(diagnosis) => diagnosis.nodes(),
-            Finding::Usage(usage) => usage.peak.members.iter().map(|member| member.node).collect(),
+        let without_finding = |sentence, fault| Explanation {
+            round: round.number,
+            finding: None,
+            fault,
+            sentence,
+            is_caused_by_schedule: false,
+            fewer: None,
+            line: None,
+            values: Vec::new(),
         };
-        let is_order = matches!(finding, Finding::Failure(Diagnosis::Order(_) | Diagnosis::Unknown));
-        nodes.extend(solver.outcome.failure.map(|failure| failure.node()).filter(|_| is_order));
-        let nodes: Vec<NodeId> = nodes
-            .iter()
-            .filter_map(|node| solver.nodes.get(node.index()).copied())
-            .filter(|&node| self.node_named(self.name(node)).is_some())
-            .collect();
-        let row = crowded_row(round, &nodes);
-        let sentence = match &finding {
-            Finding::Failure(diagnosis) => self.cause_sentence(round, &solver, diagnosis, row),
-            Finding::Usage(usage) => self.usage_sentence(round, &solver.allocation, usage),
+        let Some(solver) = self.whole_solver(round.number) else {
+            return without_finding(Sentence::new("Unknown.", "This round has too much interference to search."), None);
         };
-        let (line, values) =
-            (round.rows.instr_near(self, row).map(|instr| self.number(instr)), self.involved(round, &nodes, row));
-        Explanation { finding: Some(finding), sentence, line, values, ..unknown }
+        Crowding { run: self, round, solver: &solver }.explain().unwrap_or_else(|fault| {
+            without_finding(Sentence::new("Internal error.", fault.to_string()), Some(fault.to_string()))
+        })
     }
 
-    fn involved(&self, round: &Round, nodes: &[NodeId], row: u32) -> Vec<Involved> {
-        // The last write up to the row and the first read after it. In a loop, either may be on the other side.
-        let mut nearest = vec![(None, None); self.compiled.nodes.len()];
-        let rows = round.rows.len() as u32;
-        for at in 0..rows {
-            let keep = |best: &mut Option<(u32, u32)>, distance: u32| {
-                *best = Some(best.map_or((distance, at), |best| best.min((distance, at))))
-            };
-            for touch in round.rows.touches(self, at) {
-                let (write, read) = &mut nearest[touch.value.index()];
-                if touch.is_read {
-                    keep(read, (at + rows - row - 1) % rows)
-                } else {
-                    keep(write, (row + rows - at) % rows)
-                }
-            }
-            for node in round.rows.phi_reads(self, at) {
-                keep(&mut nearest[node.index()].1, (at + rows - row - 1) % rows);
-            }
+    fn is_spill_free_as_written(&self) -> Result<bool, Diagnostic> {
+        if self.compiled.timeline.order.is_sorted() {
+            return Ok(false);
         }
-        let line = |found: Option<(u32, u32)>| Some(self.number(round.rows.instr_near(self, found?.1)?));
-        let mut latest_read_first = nodes.to_vec();
-        latest_read_first
-            .sort_by_key(|&node| (Reverse(nearest[node.index()].1.map_or(0, |(distance, _)| distance)), node));
-        let involved = |node: NodeId| Involved {
-            node,
-            name: self.name(node).into(),
-            value: self.compiled.nodes[node].value,
-            bytes: round.sheet.mask(ValueId(node.0), row).count_ones(),
-            defined: line(nearest[node.index()].0),
-            next_use: line(nearest[node.index()].1),
-        };
-        latest_read_first.into_iter().map(involved).collect()
+        let summary = checked_summary(&self.program, &Settings { keep_order: true, ..self.settings.clone() });
+        Ok(summary.map_err(Diagnostic::internal)?.is_ok_and(|summary| summary.traffic() == 0))
     }
 
     pub fn involved_sentence(&self, value: &Involved) -> Sentence {
@@ -169,89 +139,12 @@ impl Run {
         Sentence::plain(format!("{}: {}{written}{read}.", self.mention(value.node), self.type_name(value.value)))
     }
 
-    fn cause_sentence(&self, round: &Round, solver: &Solver, diagnosis: &Diagnosis, row: u32) -> Sentence {
-        let (lcra, failed) = (&solver.allocation, solver.allocation.failed_node());
-        let is_general = failed.is_some_and(|failed| lcra.problem().node(failed).class.0 == File::General as u32);
-        let (most, room) = (round.most_pressure(), self.room(round.number));
-        let fits = format!("At most {} of {} are live", most.div_ceil(4), self.amount(room));
-        match diagnosis {
-            _ if let Err(failure @ Failure::Collision { .. }) = self.compiled.result => {
-                Sentence::new("Constraint.", failure.message(&self.program, self.compiled.budget) + ".")
-            }
-            Diagnosis::Pressure(crowd) if is_general => {
-                // Nodes that only pad the class take room that was never there.
-                let is_value = |node: &NodeId| node.index() < solver.nodes.len();
-                let members = || crowd.members.iter().filter(|member| is_value(&member.node));
-                let (nodes, need): (Vec<_>, u32) =
-                    (members().map(|member| member.node).collect(), members().map(|member| member.bytes).sum());
-                let reason = format!(
-                    "Around {}, {} need {} together, and there are {}. No order can help: {} must go.",
-                    round.rows.name(self, row),
-                    lcra.mentions(&nodes),
-                    self.amount(need),
-                    self.amount(need - crowd.excess()),
-                    self.amount(crowd.excess()),
-                );
-                Sentence::new("Pressure.", reason)
-            }
-            Diagnosis::Fragmentation(proof) if is_general && most <= room => Sentence::new(
-                "Fragmentation.",
-                format!("{fits}, but no arrangement fits their shapes. {}", lcra.proof(proof)),
-            ),
-            Diagnosis::Order(detour) if is_general => {
-                let (astray, failed) = (detour.astray, failed.unwrap_or(detour.astray));
-                let place =
-                    |position: Option<u32>| position.map_or(String::new(), |position| lcra.position_name(position));
-                // Only a round that has all of the program's values, and no others to come, speaks for the program.
-                let changes_load = |spill: &Spill| {
-                    let is_later = spill.round >= Some(round.number);
-                    is_later == self.compiled.nodes[spill.node].file.is_special()
-                };
-                let verdict = if self.compiled.spills.iter().any(changes_load) {
-                    "this round's values would all fit"
-                } else {
-                    "an allocation with no spill exists"
-                };
-                let reason = format!(
-                    "{fits}, and {verdict}. First fit put {} in {}, in the way of {}, which could have had {}.",
-                    lcra.mention(astray),
-                    place(lcra.position(astray, u32::MAX)),
-                    lcra.mention(failed),
-                    place(detour.positions[failed.index()]),
-                );
-                Sentence::new("Placement order.", reason)
-            }
-            _ => lcra.cause(diagnosis),
-        }
-    }
-
-    fn usage_sentence(&self, round: &Round, lcra: &Allocation, usage: &Usage) -> Sentence {
-        let Some(summary) = self.code().map(|code| code.summary) else { return Sentence::default() };
-        let (target, most) = (self.program.target, round.most_pressure());
-        let opening = if summary.traffic() == 0 { "Nothing spills" } else { "Nothing else spills" };
-        let allocated = self.amount(summary.registers * target.general().register_bytes);
-        let peak = round.peaks.iter().find(|&&row| round.sheet.pressure[row as usize] == most);
-        let peak = peak.map_or(String::new(), |&row| format!(", after {}", round.rows.name(self, row)));
-        let mut reason = format!("Of the {allocated} allocated, at most {} are live at once{peak}.", most.div_ceil(4));
-        if let Some((goal, reach)) = &usage.goal {
-            let threads = target.threads(*goal);
-            let gain = (threads > summary.threads).then(|| count(threads, target.thread_noun));
-            let gain = gain.map_or(String::new(), |threads| format!(", for {threads}"));
-            let answer = match reach {
-                Reach::Possible(_) => "Yes: only the order of placement stands in the way.".into(),
-                Reach::Impossible(proof) => format!("Not without spilling or splitting. {}", lcra.proof(proof)),
-                Reach::Forced(node) => format!("No: {} is fixed above that.", lcra.mention(*node)),
-                Reach::Unknown => "The search could not tell.".into(),
-            };
-            reason += &format!(" Would {} do{gain}? {answer}", count(*goal, "register"));
-        }
-        Sentence::new(format!("{opening}, in {}.", self.usage()), reason)
-    }
-
     pub(super) fn draw_why(&self, look: &Look, step: u32, pen: &mut Pen) {
         let explanation = self.explanation_of(self.round_to_explain(step));
         match self.whole_solver(explanation.round).zip(explanation.finding.as_ref()) {
-            Some((solver, Finding::Failure(diagnosis))) => solver.allocation.draw_witness(diagnosis, look, pen),
+            Some((solver, Finding::Failure(diagnosis))) => {
+                solver.allocation.draw_witness(diagnosis, &explanation.sentence, look, pen);
+            }
             Some((solver, Finding::Usage(Usage { peak, registers, .. }))) => {
                 let allocated = registers * self.program.target.general().register_bytes;
                 solver.allocation.draw_crowd(peak, Some(allocated), look, pen);
@@ -262,13 +155,97 @@ impl Run {
     }
 }
 
-/// The first row at which most bytes of these nodes are live.
-fn crowded_row(round: &Round, nodes: &[NodeId]) -> u32 {
-    let mut changes = vec![0i32; round.rows.len() + 1];
-    for piece in nodes.iter().flat_map(|node| round.sheet.pieces(ValueId(node.0))) {
-        changes[piece.start as usize] += piece.mask.count_ones() as i32;
-        changes[piece.end as usize] -= piece.mask.count_ones() as i32;
+impl Crowding<'_> {
+    fn explain(self) -> Result<Explanation, Diagnostic> {
+        let Self { run, round, solver } = self;
+        let (mut fewer, mut is_caused_by_schedule) = (None, false);
+        let (finding, sentence, row, nodes) = match self.diagnose()? {
+            Some((diagnosis, row, nodes)) => {
+                let mut sentence = self.cause_sentence(&diagnosis, row);
+                if round.number == run.blamed_round() && !matches!(diagnosis, Diagnosis::Order(_)) {
+                    is_caused_by_schedule = run.is_spill_free_as_written()?;
+                }
+                if is_caused_by_schedule {
+                    sentence = blame_the_schedule(sentence);
+                }
+                (Finding::Failure(diagnosis), sentence, row, nodes)
+            }
+            None => {
+                let summary =
+                    run.code().ok_or_else(|| Diagnostic::internal("no round fails, but there is no code"))?.summary;
+                let ((row, peak), answer) = (self.peak(), self.fewer(summary)?);
+                fewer = answer.as_ref().map(|&(fewer, _)| fewer);
+                let (nodes, goal) = (peak.nodes(), answer.map(|(fewer, reach)| (fewer.registers, reach)));
+                let usage = Usage { registers: summary.registers, peak, goal };
+                let sentence = self.usage_sentence(summary, &usage, row, fewer);
+                (Finding::Usage(usage), sentence, row, nodes)
+            }
+        };
+        let nodes: Vec<NodeId> =
+            nodes.into_iter().filter(|&node| !self.is_clobber(node)).map(|node| solver.nodes[node.index()]).collect();
+        Ok(Explanation {
+            round: round.number,
+            finding: Some(finding),
+            fault: None,
+            sentence,
+            is_caused_by_schedule,
+            fewer,
+            line: round.rows.instr_near(run, row).map(|instr| run.number(instr)),
+            values: self.involved(&nodes, row),
+        })
     }
-    (1..changes.len()).for_each(|row| changes[row] += changes[row - 1]);
-    (0..changes.len() - 1).rev().max_by_key(|&row| changes[row]).unwrap_or(0) as u32
+
+    /// The cause of the round's failure, the row at which it shows, and the problem's nodes that it is about.
+    fn diagnose(self) -> Result<Option<(Diagnosis, u32, Vec<NodeId>)>, Diagnostic> {
+        let (problem, outcome) = (self.solver.allocation.problem(), &self.solver.outcome);
+        let Some(failure) = outcome.failure else { return Ok(None) };
+        let failed = self.run.compiled.nodes[self.solver.nodes[failure.node().index()]].file;
+        // Whichever of the budget's files runs out first, too much in the other is reason enough to spill.
+        let files = match failure {
+            regscope_lcra::Failure::Collision { .. } => &[][..],
+            _ if failed.is_special() => &[failed],
+            _ => &[File::General, File::Half],
+        };
+        let room = |file| self.run.program.target.file_bytes(file, self.run.compiled.registers_in(self.round.number));
+        if let Some((row, crowd)) = files.iter().find_map(|&file| self.overflow(problem, file, room(file))) {
+            check_overflow(problem, &crowd).map_err(Diagnostic::internal)?;
+            let nodes = crowd.nodes();
+            return Ok(Some((Diagnosis::Pressure(crowd), row, nodes)));
+        }
+        let Some(diagnosis) = diagnose(problem, outcome, Budget::FULL) else { return Ok(None) };
+        check_diagnosis(problem, outcome, &diagnosis).map_err(Diagnostic::internal)?;
+        let mut nodes = diagnosis.nodes();
+        nodes.extend(matches!(diagnosis, Diagnosis::Order(_) | Diagnosis::Unknown).then(|| failure.node()));
+        // No row is overfull, so what the graph calls pressure is not that here.
+        let diagnosis = match diagnosis {
+            Diagnosis::Pressure(crowd) if nodes.iter().any(|&node| self.is_clobber(node)) => {
+                Diagnosis::Constraint(Proof::Crowd(crowd), None)
+            }
+            Diagnosis::Pressure(crowd) => Diagnosis::Fragmentation(Proof::Crowd(crowd)),
+            other => other,
+        };
+        Ok(Some((diagnosis, self.fullest_row(&nodes), nodes)))
+    }
+
+    fn is_clobber(self, node: NodeId) -> bool {
+        self.run.compiled.nodes[self.solver.nodes[node.index()]].kind == NodeKind::Clobber
+    }
+
+    fn involved(self, nodes: &[NodeId], row: u32) -> Vec<Involved> {
+        let Self { run, round, .. } = self;
+        let paths = Paths::new(run, round, nodes);
+        let line = |found: Option<Nearest>| Some(run.number(found?.instr));
+        let involved = |&node: &NodeId| {
+            let bytes = round.sheet.mask(ValueId(node.0), row).count_ones();
+            // A value that is not live at the row is told from the start of its life.
+            let from = round.sheet.first_row(ValueId(node.0)).filter(|_| bytes == 0).unwrap_or(row);
+            let (name, value) = (run.name(node).into(), run.compiled.nodes[node].value);
+            let (write, read) = (paths.last_write(node, from), paths.next_read(node, from));
+            let distance = read.filter(|_| bytes > 0).map(|read| read.distance);
+            (distance, Involved { node, name, value, bytes, defined: line(write), next_use: line(read) })
+        };
+        let mut ranked: Vec<_> = nodes.iter().map(involved).collect();
+        ranked.sort_by_key(|(distance, involved)| (Reverse(*distance), involved.node));
+        ranked.into_iter().map(|(_, involved)| involved).collect()
+    }
 }

@@ -1,0 +1,90 @@
+//! Whether a program that fits would fit in fewer registers.
+
+use regscope_check::lcra::check_reach;
+use regscope_import::Diagnostic;
+use regscope_ir::File;
+use regscope_lcra::{Budget, ClassId, Problem, Proof, Reach, place_again, reach};
+use regscope_pipeline::{Proposal, Settings, Strategy, Summary};
+
+use super::Run;
+use super::crowding::Crowding;
+use super::trials::checked_summary;
+
+/// What the next count down would bring.
+#[derive(Clone, Copy)]
+pub struct Fewer {
+    pub registers: u32,
+    pub threads: u32,
+    /// Where a placement exists, a strategy that was run in that many registers and spilled no more.
+    pub strategy: Option<Strategy>,
+}
+
+impl Crowding<'_> {
+    /// Asks about the next count down that gains threads, or else one fewer.
+    pub(super) fn fewer(self, summary: Summary) -> Result<Option<(Fewer, Reach)>, Diagnostic> {
+        let target = self.run.program.target;
+        let threads = |registers| Summary::threads_for(target, registers, summary.half_registers.min(registers));
+        let mut counts = (1..summary.registers).rev();
+        let Some(registers) = counts.clone().find(|&fewer| threads(fewer) > summary.threads).or(counts.next()) else {
+            return Ok(None);
+        };
+        let mut answer = self.place_within(self.solver.allocation.problem(), registers)?;
+        // A budget limits the half registers too.
+        if let (Reach::Possible(positions), true) = (&answer, summary.half_registers > registers) {
+            answer = self.place_halves_within(positions, registers)?;
+        }
+        let strategy = match answer {
+            Reach::Possible(_) => self.run.strategy_within(registers, summary)?,
+            _ => None,
+        };
+        Ok(Some((Fewer { registers, threads: threads(registers), strategy }, answer)))
+    }
+
+    fn place_within(self, problem: &Problem, registers: u32) -> Result<Reach, Diagnostic> {
+        let answer = self.plainly_impossible(problem, File::General, registers);
+        let answer = answer.unwrap_or_else(|| reach(problem, &self.solver.outcome.positions, registers, Budget::FULL));
+        check_reach(problem, registers, &answer).map_err(Diagnostic::internal)?;
+        Ok(answer)
+    }
+
+    fn place_halves_within(self, positions: &[Option<u32>], registers: u32) -> Result<Reach, Diagnostic> {
+        let (class, room) = (ClassId(File::Half as u32), self.run.program.target.file_bytes(File::Half, registers));
+        let mut problem = self.solver.allocation.problem().clone();
+        problem.resize_class(class, room).map_err(Diagnostic::internal)?;
+        let end = problem.classes()[class.index()].start + room;
+        let is_above = |&node: &_| {
+            let shape = problem.node(node);
+            shape.class == class && shape.forced.is_some_and(|position| position + shape.len > end)
+        };
+        if let Some(node) = problem.node_ids().find(is_above) {
+            return Ok(Reach::Forced(node));
+        }
+        let answer = self.plainly_impossible(&problem, File::Half, registers);
+        let answer = answer.unwrap_or_else(|| place_again(&problem, positions, class, registers, Budget::FULL));
+        check_reach(&problem, registers, &answer).map_err(Diagnostic::internal)?;
+        Ok(answer)
+    }
+
+    fn plainly_impossible(self, problem: &Problem, file: File, registers: u32) -> Option<Reach> {
+        let (_, crowd) = self.overflow(problem, file, self.run.program.target.file_bytes(file, registers))?;
+        Some(Reach::Impossible(Proof::Crowd(crowd)))
+    }
+}
+
+impl Run {
+    /// This run's strategy if it needs no more memory in a smaller budget, or else `tuned` if that does not.
+    fn strategy_within(&self, registers: u32, own: Summary) -> Result<Option<Strategy>, Diagnostic> {
+        let (mut program, mut settings) =
+            (self.program.clone(), Settings { registers: Some(registers), ..self.settings.clone() });
+        loop {
+            let summary = checked_summary(&program, &settings).map_err(Diagnostic::internal)?;
+            if summary.is_ok_and(|summary| summary.traffic() <= own.traffic()) {
+                return Ok(Some(settings.strategy));
+            }
+            if settings.strategy == Strategy::Tuned {
+                return Ok(None);
+            }
+            Proposal::Tuned.apply(&mut program, &mut settings).map_err(Diagnostic::internal)?;
+        }
+    }
+}
