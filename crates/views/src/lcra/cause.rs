@@ -58,8 +58,9 @@ impl Allocation {
                     }
                     _ => format!("Fixed registers collide with the rest: {}.", list(fixed.iter().map(at), 3)),
                 };
-                let further =
-                    further.as_ref().map(|proof| format!(" Freeing them would not be enough. {}", tell(proof)));
+                let further = further
+                    .as_ref()
+                    .map(|proof| format!(" Freeing what is fixed would not be enough. {}", tell(proof)));
                 Sentence::new("Constraint.", format!("{clash} {}{}", tell(proof), further.unwrap_or_default()))
             }
             Diagnosis::Order(Detour { positions, astray }) => {
@@ -114,16 +115,25 @@ impl Allocation {
             _ if nodes.len() == 1 => format!("{names} alone needs {need}."),
             _ if crowd.live_together => format!("{names} are live together and need {need}."),
             _ if crowd.lanes == Crowd::ALL_LANES => format!("As they are aligned, {names} keep {need} to themselves."),
-            _ => format!("Wherever they stand, {names} need {need} in {}.", lanes_name(crowd.lanes)),
+            _ => format!("Wherever they stand, {names} need {need} in {}.", self.lanes_name(crowd.lanes)),
         }
     }
-}
 
-/// "lane x" or "lanes yz". The only count that splits lanes is of the middle of each half register.
-pub(super) fn lanes_name(lanes: u16) -> String {
-    let name = mask_name(lanes);
-    if name.starts_with("0x") {
-        return "the middle 16-bit lanes".into();
+    /// "lane x" or "lanes yz". The only count that splits lanes is of the middle of each half register.
+    pub(super) fn lanes_name(&self, lanes: u16) -> String {
+        let name = mask_name(lanes);
+        let plural = if name.len() == 1 { "" } else { "s" };
+        match self.problem().register_bytes() {
+            16 if name.starts_with("0x") => "the middle 16-bit lanes".into(),
+            16 => format!("lane{plural} {name}"),
+            // Scalar registers have no lanes, but their alignment repeats in the same way.
+            4 if !name.starts_with("0x") => {
+                let places = ["first", "second", "third", "fourth"].iter().zip(0..);
+                let places: Vec<_> =
+                    places.filter(|(_, lane)| lanes >> (4 * lane) & 1 == 1).map(|(place, _)| *place).collect();
+                format!("the {} of every four registers", places.join(" and "))
+            }
+            _ => format!("bytes {lanes:#06x} of every 16"),
+        }
     }
-    format!("lane{} {name}", if name.len() == 1 { "" } else { "s" })
 }

@@ -6,7 +6,6 @@ use regscope_lcra::{Cases, Crowd, Detour, Diagnosis, NodeId, Proof};
 use regscope_scene::{Font, Ink, Look, Paint, Pen, Point, Rect, Sentence, Size};
 
 use super::Allocation;
-use super::cause::lanes_name;
 use super::map::runs;
 use super::occupancy::footprint;
 use crate::style::{MARGIN, RADIUS, empty_cell, value_box};
@@ -39,8 +38,11 @@ impl Allocation {
     /// The members end to end with no gaps, against the room there is, or against `allocated` bytes.
     pub fn draw_crowd(&self, crowd: &Crowd, allocated: Option<u32>, look: &Look, pen: &mut Pen) {
         let (need, room) = (crowd.need(), allocated.unwrap_or(crowd.room));
-        let counted =
-            if crowd.lanes == Crowd::ALL_LANES { String::new() } else { format!("In {}: ", lanes_name(crowd.lanes)) };
+        let counted = if crowd.lanes == Crowd::ALL_LANES {
+            String::new()
+        } else {
+            format!("In {}: ", self.lanes_name(crowd.lanes))
+        };
         let heading = match allocated {
             Some(_) => format!("{need} bytes live, packed, in {room} allocated"),
             None => format!("{counted}{need} bytes, room for {room} · ▨ excess"),

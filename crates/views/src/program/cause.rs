@@ -126,7 +126,7 @@ impl Crowding<'_> {
         let [need, room] = [crowd.need(), crowd.room].map(|bytes| self.amount_among(crowd, bytes));
         match crowd.members.len() {
             1 => format!("{names} alone needs {need}, and {}.", there_are(room)),
-            _ => format!("{names} all interfere with each other and need {need}, and {}.", there_are(room)),
+            _ => format!("{names} may not overlap, so they need {need}, and {}.", there_are(room)),
         }
     }
 
