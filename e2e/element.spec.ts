@@ -1,16 +1,12 @@
-import { readFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import type { Page } from "@playwright/test";
+import { example, figureOf, host, LABS } from "./support/figures.ts";
 import { expect, serve, test, Workbench } from "./support/index.ts";
 
-const example = (path: string) => readFileSync(`static/examples/${path}`, "utf8");
 const firstExample = (lab: string) => example(`${lab}/${JSON.parse(example(`${lab}/index.json`))[0].file}`);
 const FIRST_FIT = example("lcra/first-fit.lcra");
-const LABS = ["program", "lcra", "banks", "schedule", "copies"];
 
-const figure = (attributes = "", source = FIRST_FIT) =>
-  `<regscope-view ${attributes}><script type="text/plain">${source}</script></regscope-view>`;
-const host = (body: string, folder = "") => `<!doctype html><script type="module" src="${folder}/embed/regscope.js"></script>${body}`;
+const figure = (attributes = "", source = FIRST_FIT) => figureOf(source, attributes);
 
 async function recordEvents(page: Page) {
   const events: string[] = [];
@@ -79,7 +75,7 @@ test("styles and keys stay inside, and the theme follows the host", async ({ pag
   await expect(view.locator(".figure")).toHaveCSS("background-color", "rgb(255, 255, 255)");
 });
 
-test("twenty figures of every lab share one download and one worker, and free it", async ({ page, site }) => {
+test("twenty figures of every lab share their downloads and one worker, and free it", async ({ page, site }) => {
   const figures = Array.from({ length: 20 }, (_, index) => figure('step="1"', firstExample(LABS[index % LABS.length])));
   await page.goto(site.add("/host.html", host(figures.join(""))));
   const views = await page.locator("regscope-view").all();
@@ -123,41 +119,3 @@ test("Open in Regscope keeps the state", async ({ page, site, context }) => {
   await expect(bench.sentence).toContainText("light goes to r4.x");
   await expect(bench.notes).toContainText("base is 16 bytes");
 });
-
-// A program that the build has not rehearsed, with two views: the heaviest kind of first figure.
-const LOOP = `program
-entry:
-  %uv:vec2 = input 0
-  %base:vec4 = tex %uv
-  %zero = const 0
-  jump loop
-loop:
-  %i = phi [entry: %zero], [loop: %next]
-  %next = add %i, 1
-  %more:bool = lt %next, 8
-  branch %more, loop, done
-done:
-  output %base.xyz, %next`;
-const HEAVY = [
-  ["two-view program", figure('views="map,matrix" step="12"', LOOP)],
-  ["tuned and spilling", figure('views="code,map" strategy="tuned" target="nvidia" registers="6"', LOOP)],
-];
-
-for (const [name, element] of [...LABS.map((lab) => [lab, figure("", firstExample(lab))]), ...HEAVY]) {
-  test(`a few kB load until a ${name} figure is near, and at most 350 kB before it is drawn`, async ({ page, site }) => {
-    const fetched = () => site.requests.filter((path) => path.startsWith("/embed/")).reduce((sum, path) => sum + gzipSync(readFileSync(`dist${path}`)).length, 0);
-    await page.goto(site.add("/host.html", host(`<div style="height: 5000px"></div>${element}`)), { waitUntil: "networkidle" });
-    expect(fetched()).toBeLessThan(4000);
-    const drawn = await page.exposeFunction("fetched", fetched).then(() =>
-      page.locator("regscope-view").evaluate(
-        (view) =>
-          new Promise((resolve) => {
-            view.addEventListener("regscope-ready", () => resolve(window.fetched()));
-            view.scrollIntoView();
-          }),
-      ),
-    );
-    console.log(`${name}: ${drawn} bytes gzipped before the first picture`);
-    expect(drawn).toBeLessThanOrEqual(350_000);
-  });
-}

@@ -1,6 +1,6 @@
 // The service worker: the app opens with no network, and is never stale or mixed.
 
-import { appendFileSync, cpSync } from "node:fs";
+import { appendFileSync, cpSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Page } from "@playwright/test";
 import { expect, serve, test, Workbench } from "./support/index.ts";
@@ -40,7 +40,23 @@ test("once loaded from a sub-path, all of the app works with its host gone", asy
   await page.getByRole("link", { name: "Lessons", exact: true }).click();
   await page.getByRole("link", { name: /^3\. / }).click();
   await expect(page.getByRole("button", { name: /^Part 2/ })).toBeVisible();
+  await page.getByRole("link", { name: "Lessons", exact: true }).click();
+  const [template] = await Promise.all([page.waitForEvent("download"), page.getByText("Save a template").click()]);
+  expect(readFileSync(await template.path(), "utf8")).toBe(readFileSync("static/lessons/template.md", "utf8"));
 });
+
+for (const fault of ["stalls", "cuts"]) {
+  test(`the stored app opens when the host sends headers and then ${fault} the page`, async ({ page, site, bench }) => {
+    await page.goto("/");
+    await stored(page);
+    site.handle("/", (response) => {
+      response.writeHead(200, { "Content-Type": "text/html", "Content-Length": 5000 });
+      response.write("<!doctype html><title>", () => fault === "cuts" && response.destroy());
+    });
+    await page.reload();
+    await expect(bench.summary).toContainText("checked");
+  });
+}
 
 test("a new release shows at the next load, and an open tab keeps its own", async ({ page, context }) => {
   const folder = test.info().outputPath("site");

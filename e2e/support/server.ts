@@ -1,4 +1,4 @@
-import { createServer, type OutgoingHttpHeaders } from "node:http";
+import { createServer, type OutgoingHttpHeaders, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import sirv from "sirv";
 
@@ -8,13 +8,15 @@ export interface Site {
   requests: string[];
   /** Serves a page or a file of the test's own, and gives its address. */
   add: (path: string, body: string | Buffer, headers?: OutgoingHttpHeaders) => string;
+  /** Has the test answer a path itself. */
+  handle: (path: string, answer: (response: ServerResponse) => void) => void;
   close: () => void;
 }
 
 /** Serves a folder on loopback under `prefix`, to any origin. */
 export async function serve(folder: string, prefix = ""): Promise<Site> {
   const files = sirv(folder, { dev: true });
-  const added = new Map<string, { body: string | Buffer; headers: OutgoingHttpHeaders }>();
+  const added = new Map<string, (response: ServerResponse) => void>();
   const requests: string[] = [];
   const server = createServer((request, response) => {
     const path = request.url ?? "/";
@@ -22,7 +24,7 @@ export async function serve(folder: string, prefix = ""): Promise<Site> {
     requests.push(path);
     response.setHeader("Access-Control-Allow-Origin", "*");
     if (own) {
-      response.writeHead(200, { "Content-Type": "text/html; charset=utf-8", ...own.headers }).end(own.body);
+      own(response);
     } else if (path === "/favicon.ico") {
       response.writeHead(204).end();
     } else if (path.startsWith(`${prefix}/`)) {
@@ -38,9 +40,10 @@ export async function serve(folder: string, prefix = ""): Promise<Site> {
     origin,
     requests,
     add: (path, body, headers = {}) => {
-      added.set(path, { body, headers });
+      added.set(path, (response) => response.writeHead(200, { "Content-Type": "text/html; charset=utf-8", ...headers }).end(body));
       return origin + path;
     },
+    handle: (path, answer) => added.set(path, answer),
     close: () => server.close().closeAllConnections(),
   };
 }

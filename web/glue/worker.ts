@@ -7,7 +7,7 @@ import initLcra, { createEngine as lcra } from "bindings/lcra.js";
 import initProgram, { createEngine as program, type Engine } from "bindings/program.js";
 import initSchedule, { createEngine as schedule } from "bindings/schedule.js";
 import initShaders, { lower } from "bindings/shader.js";
-import { inflated } from "./inflate.ts";
+import { contentOf } from "./files.ts";
 import type { Answer, Delivery, Question } from "./messages.ts";
 import type { EngineName, WorkerModule } from "./modules.ts";
 
@@ -62,10 +62,8 @@ function progressReporter(): (progress: Uint8Array) => void {
 }
 
 async function unpack(engine: Engine, id: number, blob: Blob): Promise<void> {
-  const bytes = await blob.arrayBuffer().catch(() => undefined);
-  if (!bytes) return send({ failed: "it could not be read, or has changed since it was chosen" });
-  const file = await inflated(new Uint8Array(bytes)).catch(() => undefined);
-  send(file ? { reply: engine.unpack(id, file) } : { failed: "it is gzipped, and cut short or corrupt" });
+  const content = await contentOf(blob, engine);
+  send(typeof content === "string" ? { failed: content } : { reply: engine.unpack(id, content) });
 }
 
 async function answer(question: Question): Promise<void> {

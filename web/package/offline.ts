@@ -53,9 +53,15 @@ async function dropUnusedReleases(): Promise<void> {
   await Promise.all(closed.map((entry) => clients.delete(entry)));
 }
 
+/** The page from its host, with all of its body, since a host may stall or cut it after the headers. */
+async function freshPage(url: string): Promise<Response> {
+  const page = await fetch(url, { cache: "no-cache", redirect: "manual", signal: AbortSignal.timeout(PATIENCE_MS) });
+  // A copy outlives the signal. A redirect has no body to read, and cannot be copied.
+  return page.type === "opaqueredirect" ? page : new Response(await page.blob(), page);
+}
+
 async function servePage({ request, resultingClientId }: FetchEvent): Promise<Response> {
-  const fresh = fetch(request.url, { cache: "no-cache", redirect: "manual", signal: AbortSignal.timeout(PATIENCE_MS) });
-  const answer = await fresh.catch(() => undefined);
+  const answer = await freshPage(request.url).catch(() => undefined);
   const page = answer && answer.status < 500 ? answer : ((await stored(RELEASE.name, PAGE)) ?? (await fetch(request)));
   await remember(resultingClientId, await releaseNamedIn(page));
   return page;
@@ -82,9 +88,6 @@ self.addEventListener("fetch", (event) => {
   const { url, method, mode } = event.request;
   if (method !== "GET" || !url.startsWith(scope)) return;
   const path = url.slice(scope.length).replace(/[?#].*/, "");
-  if (mode === "navigate") {
-    if (path === "" || path === PAGE) event.respondWith(servePage(event));
-  } else if (APP_FILE.test(path)) {
-    event.respondWith(serveFile(event, path));
-  }
+  if (mode === "navigate" && (path === "" || path === PAGE)) event.respondWith(servePage(event));
+  else if (APP_FILE.test(path)) event.respondWith(serveFile(event, path));
 });

@@ -38,12 +38,16 @@ impl From<Diagnostic> for Refused {
     }
 }
 
+/// Whether a file that starts with these bytes must be read as it is, and not decoded as text.
+pub fn is_binary(head: &[u8]) -> bool {
+    shader::is_spirv(head)
+}
+
 /// The inputs of a file, in order; always at least one, or one refusal.
 ///
 /// A batch of JSON is read an object at a time, so its size is not limited and a bad line spoils only itself.
 pub struct Reader<'a> {
     source: Box<dyn BufRead + 'a>,
-    /// Whether the source is a SPIR-V module. Any other has been decoded, and gives UTF-8.
     is_binary: bool,
     had_gutter: bool,
     /// Whether a fence has followed JSON. Sentences may come after that.
@@ -59,17 +63,11 @@ pub struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    /// Text is UTF-8, unless a byte-order mark says UTF-16. A byte that is not valid becomes U+FFFD.
+    /// Reads UTF-8 text, or a SPIR-V module.
     pub fn new(mut source: impl BufRead + 'a) -> Self {
-        let is_binary = source.fill_buf().is_ok_and(shader::is_spirv);
-        let source: Box<dyn BufRead> = if is_binary {
-            Box::new(source)
-        } else {
-            let text = DecodeReaderBytesBuilder::new().encoding(Some(UTF_8)).bom_override(true).build(source);
-            Box::new(BufReader::with_capacity(BUFFER_BYTES, text))
-        };
+        let is_binary = source.fill_buf().is_ok_and(is_binary);
         Self {
-            source,
+            source: Box::new(source),
             is_binary,
             had_gutter: false,
             is_past_fence: false,
@@ -82,13 +80,19 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// As [`Reader::new`], for a file that may be gzipped.
+    /// Reads a file, which may be gzipped. Its text is UTF-8, unless a byte-order mark says UTF-16, and a byte that is
+    /// not valid becomes U+FFFD. A page's worker has the browser decode files, which it does by the same standard.
     pub fn of_file(mut source: impl BufRead + 'a) -> Self {
-        if source.fill_buf().is_ok_and(|head| head.starts_with(&GZIP_MAGIC)) {
-            Self::new(BufReader::with_capacity(BUFFER_BYTES, MultiGzDecoder::new(source)))
+        let mut source: Box<dyn BufRead> = if source.fill_buf().is_ok_and(|head| head.starts_with(&GZIP_MAGIC)) {
+            Box::new(BufReader::with_capacity(BUFFER_BYTES, MultiGzDecoder::new(source)))
         } else {
-            Self::new(source)
+            Box::new(source)
+        };
+        if source.fill_buf().is_ok_and(is_binary) {
+            return Self::new(source);
         }
+        let text = DecodeReaderBytesBuilder::new().encoding(Some(UTF_8)).bom_override(true).build(source);
+        Self::new(BufReader::with_capacity(BUFFER_BYTES, text))
     }
 
     /// The next line with its ending, as long as `used` bytes of the same input leave room for it.

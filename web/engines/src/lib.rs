@@ -42,7 +42,12 @@ impl Engine {
 
 #[wasm_bindgen]
 impl Engine {
-    /// Reads a file, and keeps it as `id`.
+    #[wasm_bindgen(js_name = isBinary)]
+    pub fn is_binary(&self, head: &[u8]) -> bool {
+        regscope_import::is_binary(head)
+    }
+
+    /// Reads a file that has been inflated and, unless it is binary, made UTF-8. Keeps it as `id`.
     pub fn unpack(&mut self, id: u32, file: &[u8]) -> Vec<u8> {
         encode(&self.server.unpack(id, file))
     }
