@@ -84,10 +84,10 @@ test("an engine whose download failed is fetched again for the next input", asyn
 });
 
 test("a panic reaches the console with its message", async ({ page, site, errors }) => {
-  // The engine takes it for granted that its worker can hear of progress, for which the worker reads the clock twice.
-  const brokenClock = "{ let reads = 0; performance.now = () => { if (++reads > 1) throw new Error(); return 0; }; }";
-  site.add("/embed/worker.js", brokenClock + readFileSync("dist/embed/worker.js", "utf8"), { "Content-Type": "text/javascript" });
-  await page.goto(site.add("/host.html", host(figureOf(LOOP))));
+  // The engine takes it for granted that it can call the shader front end.
+  const brokenCalls = "Function.prototype.call = () => { throw new Error(); };";
+  site.add("/embed/worker.js", brokenCalls + readFileSync("dist/embed/worker.js", "utf8"), { "Content-Type": "text/javascript" });
+  await page.goto(site.add("/host.html", host(figureOf(example("shader/denoise.frag")))));
   await expect(page.getByText("the engine stopped")).toBeVisible();
-  expect(errors.splice(0)).toEqual([expect.stringMatching(/panicked at .*\.rs:\d+:\d+:\nthe worker passes progress on/)]);
+  expect(errors.splice(0)).toEqual([expect.stringMatching(/panicked at .*\.rs:\d+:\d+:\nthe shader front end gives an answer/)]);
 });

@@ -19,7 +19,7 @@ const BINDINGS = {
   banks: [initBanks, banks],
   schedule: [initSchedule, schedule],
   copies: [initCopies, copies],
-} satisfies Record<EngineName, unknown>;
+} as const satisfies Record<EngineName, unknown>;
 
 class DownloadError extends Error {}
 

@@ -88,6 +88,9 @@ self.addEventListener("fetch", (event) => {
   const { url, method, mode } = event.request;
   if (method !== "GET" || !url.startsWith(scope)) return;
   const path = url.slice(scope.length).replace(/[?#].*/, "");
-  if (mode === "navigate" && (path === "" || path === PAGE)) event.respondWith(servePage(event));
-  else if (APP_FILE.test(path)) event.respondWith(serveFile(event, path));
+  if (mode === "navigate") {
+    if (path === "" || path === PAGE) event.respondWith(servePage(event));
+  } else if (APP_FILE.test(path)) {
+    event.respondWith(serveFile(event, path));
+  }
 });
