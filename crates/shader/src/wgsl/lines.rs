@@ -27,7 +27,7 @@ pub fn mend(module: &mut Module, text: &str) -> String {
             }
         }
         let is_named = &|handle| named_expressions.contains_key(&handle);
-        Mender { expressions, is_named, names, line_ends: &line_ends, nowhere }.block(body, nowhere);
+        Mender { expressions, is_named, names, source: &source, line_ends: &line_ends, nowhere }.block(body, nowhere);
     }
     source
 }
@@ -37,6 +37,7 @@ struct Mender<'a> {
     is_named: &'a dyn Fn(Handle<Expression>) -> bool,
     /// For the span of each `let` and argument, the first named expression that has it. Any later one has borrowed it.
     names: FxHashMap<Range<usize>, Handle<Expression>>,
+    source: &'a str,
     line_ends: &'a [usize],
     nowhere: Span,
 }
@@ -86,7 +87,27 @@ impl Mender<'_> {
 
     fn own_span(&self, handle: Handle<Expression>) -> Option<Span> {
         let span = self.expressions.get_span(handle);
-        self.names.get(&span.to_range()?).is_none_or(|&named| handle <= named).then_some(span)
+        self.names.get(&span.to_range()?).is_none_or(|&named| handle <= named).then_some(())?;
+        let Expression::Binary { left, .. } = self.expressions[handle] else { return Some(span) };
+        self.operator(span.to_range()?, self.expressions.get_span(left)).or(Some(span))
+    }
+
+    /// Where the operator of a binary expression is. In a sum of many lines, every add starts on the first.
+    fn operator(&self, whole: Range<usize>, left: Span) -> Option<Span> {
+        let text = self.source.get(whole.clone())?;
+        let mut rest = match left.to_range().filter(|left| whole.contains(&left.start) && left.end < whole.end) {
+            Some(left) => text.get(left.end - whole.start..)?,
+            // A name has the span of what it stands for.
+            None => text.trim_start_matches(|letter: char| letter.is_alphanumeric() || "_(".contains(letter)),
+        };
+        loop {
+            rest = rest.trim_start_matches(|letter: char| letter.is_whitespace() || letter == ')');
+            let Some((_, end)) = [("//", "\n"), ("/*", "*/")].into_iter().find(|(start, _)| rest.starts_with(start))
+            else {
+                return Some(Span::from(whole.end - rest.len()..whole.end));
+            };
+            rest = rest.split_once(end)?.1;
+        }
     }
 
     fn line(&self, span: Span) -> Option<usize> {

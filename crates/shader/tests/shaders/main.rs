@@ -1,7 +1,9 @@
 //! The shader front end, from text to checked result.
 
 mod dialects;
+mod generated;
 mod interpreter;
+mod lines;
 mod lowering;
 mod meaning;
 mod refusals;
