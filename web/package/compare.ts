@@ -1,4 +1,4 @@
-// Holds the JavaScript API against the native command, on a folder of real data.
+// Holds the JavaScript API against the native command, on a folder of real data and on shaders.
 // usage: compare bench|corpus DIR COMMAND
 
 import { spawnSync } from "node:child_process";
@@ -8,42 +8,50 @@ import { pathToFileURL } from "node:url";
 import { isDeepStrictEqual } from "node:util";
 import type { Options } from "../api/options.ts";
 import type { Tagged } from "../api/results.ts";
+import { sensitiveShaders } from "./sensitive-shaders.ts";
 
 type Job = "run" | "explain";
 
 const ROUNDS = 3;
+const JOBS = [["run", "classic"], ["run", "tuned"], ["explain", "classic"]] as const;
+const SHADER_TARGETS = ["midgard", "adreno", "nvidia", "intel-xehpg"];
 const [mode, data = "", command = ""] = process.argv.slice(2);
 const [PROBLEMS, PROGRAMS] = ["lcra_problems.jsonl.gz", "programs.jsonl.gz"];
 const api: Record<`${Job}All`, (input: Uint8Array, options: Options) => AsyncIterable<Tagged>> = await import(
   pathToFileURL("dist/api/regscope.js").href
 );
 
-function native(job: Job, path: string, { strategy = "classic", time }: Options): Tagged[] {
-  const words = [job, path, "--json", "--strategy", strategy, ...(time ? ["--time"] : [])];
-  const { stdout, stderr, status, error } = spawnSync(command, words, { encoding: "utf8", maxBuffer: Infinity });
+function native(job: Job, input: Uint8Array, { strategy = "classic", target, time }: Options): Tagged[] {
+  const words = [job, "-", "--json", "--strategy", strategy, ...(target ? ["--target", target] : []), ...(time ? ["--time"] : [])];
+  const { stdout, stderr, status, error } = spawnSync(command, words, { input, encoding: "utf8", maxBuffer: Infinity });
   if (status !== 0) throw new Error(`${command} ${words.join(" ")} failed: ${error?.message ?? stderr}`);
   return stdout.trimEnd().split("\n").map((line) => JSON.parse(line));
 }
 
 /** Each side's results, once they are known to be the same. */
-async function both(job: Job, file: string, options: Options): Promise<[Tagged[], Tagged[]]> {
-  const path = join(data, "midgard", file);
-  const [expected, found]: [Tagged[], Tagged[]] = [native(job, path, options), []];
-  for await (const result of api[`${job}All`](readFileSync(path), options)) found.push(result);
+async function both(job: Job, file: string, options: Options, input: Uint8Array = readFileSync(join(data, "midgard", file))): Promise<[Tagged[], Tagged[]]> {
+  const [expected, found]: [Tagged[], Tagged[]] = [native(job, input, options), []];
+  for await (const result of api[`${job}All`](input, options)) found.push(result);
   const differing = expected.filter((result, index) => !isDeepStrictEqual({ ...result, time_ns: 0 }, { ...found[index], time_ns: 0 }));
   if (differing.length > 0 || found.length !== expected.length) {
     const ids = differing.slice(0, 5).map(({ id }) => id);
-    throw new Error(`${job} ${file}: ${found.length} results for ${expected.length}; ${differing.length} differ, such as ${ids.join(", ")}`);
+    throw new Error(`${job} ${file} ${JSON.stringify(options)}: ${found.length} results for ${expected.length}; ${differing.length} differ, such as ${ids.join(", ")}`);
   }
   return [expected, found];
 }
 
 async function corpus(): Promise<void> {
   for (const file of [PROBLEMS, PROGRAMS]) {
-    for (const [job, strategy] of [["run", "classic"], ["run", "tuned"], ["explain", "classic"]] as const) {
+    for (const [job, strategy] of JOBS) {
       const [results] = await both(job, file, { strategy });
       console.log(`${file}, ${job}, ${strategy}: ${results.length} results, identical in WebAssembly and native`);
     }
+  }
+  for (const [name, shader] of Object.entries(sensitiveShaders())) {
+    for (const target of SHADER_TARGETS) {
+      for (const [job, strategy] of JOBS) await both(job, name, { strategy, target }, new TextEncoder().encode(shader));
+    }
+    console.log(`${name}: ${SHADER_TARGETS.length * JOBS.length} results, identical in WebAssembly and native`);
   }
 }
 
