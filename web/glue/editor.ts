@@ -80,8 +80,18 @@ function errorRange(text: Text, number: number, column: number, length: number):
 }
 
 export function createEditor(parent: HTMLElement, callbacks: EditorCallbacks): TextEditor {
-  const setup = extensions(callbacks);
-  const view = new EditorView({ parent, extensions: setup, root: parent.getRootNode() as Document | ShadowRoot });
+  // A stage of a log has blank lines in place of all above it, so that its lines keep their numbers. The editor opens
+  // below those, as soon as it is in sight and can scroll.
+  let opening = 0;
+  const showOpening = (): void =>
+    view.requestMeasure({
+      read: () => (opening > 0 && view.scrollDOM.clientHeight > 0 ? view.lineBlockAt(Math.min(opening, view.state.doc.length)).top : undefined),
+      write: (top) => {
+        if (top !== undefined) [view.scrollDOM.scrollTop, opening] = [top, 0];
+      },
+    });
+  const setup = [extensions(callbacks), EditorView.updateListener.of((update) => update.geometryChanged && opening > 0 && showOpening())];
+  const view: EditorView = new EditorView({ parent, extensions: setup, root: parent.getRootNode() as Document | ShadowRoot });
   let shownError = "";
   let shownLines = [0, 0];
   // Scrolls the editor alone; CodeMirror's own effect would scroll the page too.
@@ -96,6 +106,8 @@ export function createEditor(parent: HTMLElement, callbacks: EditorCallbacks): T
   const fill = (doc: string, extra: Extension): void => {
     view.setState(EditorState.create({ doc, extensions: [setup, extra] }));
     [shownError, shownLines] = ["", [0, 0]];
+    opening = Math.max(doc.search(/[^\n]/), 0);
+    showOpening();
   };
   return {
     setText(text, isExcerpt) {

@@ -58,7 +58,8 @@ impl Document {
 
     /// The lines of [`Document::as_written`], with their numbers in the file.
     pub(crate) fn written_lines(&self) -> impl Iterator<Item = (&str, u32)> {
-        let start = if self.syntax == Syntax::Text { 1 } else { self.first_line };
+        // Results cite the lines of a text form or of a log, so those keep their numbers.
+        let start = if self.syntax == Syntax::Text || crate::mesa_log::is_stage(self) { 1 } else { self.first_line };
         let lines = (start..self.first_line).map(|_| "").chain(self.text.lines()).zip(start..);
         lines.map(|(line, number)| (self.margins.line(number).unwrap_or(line), number))
     }

@@ -1,8 +1,9 @@
+use regscope_import::Reader;
 use regscope_scene::{Action, Look, MarkKind, Options, Position, Size, Subject, Viewport};
 use regscope_session::{Host, Player};
 use serde_json::json;
 
-use crate::{LOG, SCHEDULED, block, line_of, run};
+use crate::{LOG, SCHEDULED, block, line_of, run, run_with};
 
 fn open(log: &str) -> Player {
     Player::open(log, &Options::default().with(Options::PICK, "1"), &mut Host::default()).unwrap()
@@ -71,6 +72,13 @@ fn writes_that_reach_their_store_through_a_move_are_counted_as_mesa_counts_them(
     // The shader's own moves: of a filled value, and of one that two bundles took out of the texture registers.
     assert_eq!(count(&[load], "xyzw", "xyzw"), [1, 1]);
     assert_eq!(count(&[load, &xy, "", &zw, ""], "xyzw", "xyzw"), [1, 1]);
+}
+
+#[test]
+fn a_real_log_is_counted_as_its_statistics_have_it() {
+    let fragment = Reader::of_file(&include_bytes!("clearcoat.midgard.txt.gz")[..]).nth(1).unwrap().unwrap();
+    let mesa = &run_with(&fragment, &Options::default()).unwrap()["mesa"];
+    assert_eq!(json!([mesa["spills"], mesa["fills"], mesa["agrees"]]), json!([11, 53, true]));
 }
 
 #[test]

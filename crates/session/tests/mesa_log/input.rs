@@ -17,6 +17,13 @@ fn each_line(text: &str, change: impl Fn(usize, &str) -> String) -> String {
 }
 
 #[test]
+fn a_stage_on_its_own_keeps_the_lines_of_its_log() {
+    for stage in stages(LOG) {
+        assert_eq!(run(&stage.as_written()).unwrap(), run_with(&stage, &Options::default()).unwrap());
+    }
+}
+
+#[test]
 fn each_stage_has_an_id_and_its_own_statistics_and_can_be_read_alone() {
     let stages = stages(LOG);
     let names: Vec<_> = stages.iter().filter_map(Document::name).collect();

@@ -1,4 +1,4 @@
-//! Mesa's Midgard logs, on small ones written by hand.
+//! Mesa's Midgard logs, on small ones written by hand and on one that Mesa 22.3 printed.
 
 mod allocated;
 mod emitter;
