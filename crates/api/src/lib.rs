@@ -81,7 +81,14 @@ impl Inputs {
     pub fn record(&self, shaders: Option<ShaderFrontEnd>) -> Result<Recording, JsValue> {
         let lower = |request: &Request| lower_with(shaders.as_ref(), request);
         let mut host = Host { lower_shader: Some(&lower), ..Host::default() };
-        Recording::new(self.document()?, &self.options, &mut host).map_err(thrown)
+        Recording::new(self.document()?, &self.options()?, &mut host).map_err(thrown)
+    }
+
+    /// The options, as they apply to the current input.
+    fn options(&self) -> Result<Options, JsValue> {
+        let (document, others) = (self.document()?, self.options.clone().with(Options::WHAT_IF, ""));
+        let typed = self.options.what_ifs().map(|words| regscope_session::typed_what_if(document, words));
+        Ok(typed.fold(others, |options, words| options.with(Options::WHAT_IF, &words)))
     }
 
     fn report(
@@ -92,7 +99,7 @@ impl Inputs {
     ) -> Result<JsValue, JsValue> {
         let (clock, lower) = (|| (now() * 1e6) as u64, |request: &Request| lower_with(shaders.as_ref(), request));
         let mut host = Host { clock: timed.then_some(&clock), lower_shader: Some(&lower), ..Host::default() };
-        let mut fields = job(self.document()?, &self.options, &mut host).map_err(thrown)?.fields;
+        let mut fields = job(self.document()?, &self.options()?, &mut host).map_err(thrown)?.fields;
         if let Some(time_ns) = host.time_ns {
             fields["time_ns"] = time_ns.into();
         }

@@ -2,8 +2,10 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand};
 use clap_complete::Shell;
+use regscope_import::Document;
 use regscope_link::Workspace;
 use regscope_scene::Options;
+use regscope_session::typed_what_if;
 use regscope_still::{HEIGHT, WIDTH};
 
 #[derive(Parser)]
@@ -83,7 +85,13 @@ pub struct Input {
 }
 
 impl Input {
-    /// The arguments outrank what a workspace file holds, and their what-ifs follow its own.
+    /// Adds the what-ifs, whose meaning depends on the input. They follow those of a workspace file.
+    pub fn with_what_ifs(&self, options: Options, document: &Document) -> Options {
+        let add = |options: Options, edit: &String| options.with(Options::WHAT_IF, &typed_what_if(document, edit));
+        self.what_if.iter().fold(options, add)
+    }
+
+    /// The arguments outrank what a workspace file holds.
     pub fn apply_to(&self, workspace: &mut Workspace) {
         let named = [
             (Options::TARGET, &self.target),
@@ -96,7 +104,6 @@ impl Input {
         for (key, value) in named {
             value.iter().for_each(|value| workspace.options.set(key, value));
         }
-        self.what_if.iter().for_each(|edit| workspace.options.set(Options::WHAT_IF, edit));
         for (key, value) in &self.set {
             workspace.options.set(key, value);
             workspace.settings.set(key, value);

@@ -28,7 +28,10 @@ pub fn process(batch: &Batch, job: Job, out: &mut dyn Write) -> io::Result<Statu
         let mut hear = |news: &str| progress.show(news);
         let mut host = Host { clock: batch.time.then_some(&clock), progress: Some(&mut hear), ..input::host() };
         let (id, name, result) = match input {
-            Ok(document) => (document.id.clone(), document.name(), job(&document, &workspace.options, &mut host)),
+            Ok(document) => {
+                let options = batch.input.with_what_ifs(workspace.options.clone(), &document);
+                (document.id.clone(), document.name(), job(&document, &options, &mut host))
+            }
             Err(refused) => (refused.id, None, Err(refused.why)),
         };
         let time_ns = host.time_ns;

@@ -38,6 +38,7 @@ pub fn open_one(input: &Input) -> Result<(Document, Workspace), Diagnostic> {
     }
     // What-ifs and selections name lines, so a text keeps whatever stands above its keyword.
     workspace.source = whole.filter(|_| !has_more && !is_chosen).unwrap_or_else(|| document.as_written());
+    workspace.options = input.with_what_ifs(workspace.options, &document);
     Ok((document, workspace))
 }
 

@@ -2,6 +2,8 @@ use std::fmt;
 
 use regscope_scene::{Action, Refusal, SourcePlace};
 
+const INTERNAL: &str = "internal error";
+
 /// Why an input was refused, and where. Messages start in lower case, say what was expected, and have no full stop.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Diagnostic {
@@ -20,7 +22,11 @@ impl Diagnostic {
 
     /// A result failed its check. That is our fault, and the result is never shown.
     pub fn internal(fault: impl fmt::Display) -> Self {
-        Self::new(format!("internal error: the result failed its check ({fault}). Please report this input"))
+        Self::new(format!("{INTERNAL}: the result failed its check ({fault}). Please report this input"))
+    }
+
+    pub fn is_internal(&self) -> bool {
+        self.message.starts_with(INTERNAL)
     }
 
     pub(crate) fn because(self, cause: Option<String>) -> Self {

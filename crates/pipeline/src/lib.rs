@@ -41,7 +41,7 @@ pub use code::{Cause, Code, CodeBlock, Line, Origin, Summary};
 pub use drafts::{Content, DraftRow, Drafts, Errand, slot_name};
 pub use event::{Candidate, Choice, EdgeCopy, Event, Progress, Reason, Remedy, Spill, SpillId};
 pub use failure::Failure;
-pub use fixes::{Proposal, apply_what_if, proposals};
+pub use fixes::{Position, Proposal, apply_what_if, proposals};
 pub use groups::Groups;
 pub use liveness::{Liveness, Visit};
 pub use node::{Def, Node, NodeKind, Nodes, Segment};

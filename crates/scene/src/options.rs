@@ -2,13 +2,16 @@ use serde::{Deserialize, Serialize};
 
 /// Named settings, as controls, links and the command line give them. A lab reads those it knows.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Options(Vec<(String, String)>);
+pub struct Options(pub(crate) Vec<(String, String)>);
 
 impl Options {
     /// Which input of a batch to open, from 0.
     pub const PICK: &str = "pick";
     pub const TARGET: &str = "target";
     pub const REGISTERS: &str = "registers";
+    /// A shader's entry point.
+    pub const ENTRY: &str = "entry";
+    pub const STAGE: &str = "stage";
     pub const STRATEGY: &str = "strategy";
     /// The values of [`Options::STRATEGY`]. The first is the default.
     pub const STRATEGIES: [&str; 2] = ["classic", "tuned"];
@@ -30,8 +33,13 @@ impl Options {
 
     /// Sets an option, or adds a what-if. An empty value clears the key.
     pub fn set(&mut self, key: &str, value: &str) {
-        let accumulates = key == Self::WHAT_IF && !value.is_empty();
-        self.0.retain(|(name, old)| name != key || accumulates && old != value);
+        if key != Self::WHAT_IF || value.is_empty() {
+            let anchor = Self::anchor_key(key);
+            self.0.retain(|(name, _)| name != key && *name != anchor);
+        } else if self.what_ifs().last() == Some(value) {
+            // Only a repeat in a row changes nothing: a pin may be needed again after an unpin.
+            return;
+        }
         if !value.is_empty() {
             self.0.push((key.into(), value.into()));
         }
@@ -46,7 +54,9 @@ impl Options {
         self.with(Self::STRATEGY, Self::STRATEGIES[usize::from(is_tuned)])
     }
 
-    pub fn remove(&mut self, key: &str, value: &str) {
-        self.0.retain(|(name, old)| name != key || old != value);
+    /// The options without the one at this index of [`Options::iter`].
+    pub fn without(mut self, index: usize) -> Self {
+        let anchor = Self::anchor_key(&self.0.remove(index).0);
+        self.with(&anchor, "")
     }
 }

@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Action, Difficulty, Lab, Look, Note, Options, Outline, Question, Scene, Sentence, Subject, Task, Verdict, Viewport,
+    Action, Difficulty, Lab, Look, Note, OptionStatus, Options, Outline, Question, Scene, Sentence, Subject, Task,
+    Verdict, Viewport,
 };
 
 /// Each request is sent with the number of the run that it is about.
@@ -11,6 +12,8 @@ use crate::{
 pub enum Request {
     /// Runs an input and keeps the run. Gives `Opened`, after any number of `Progress`.
     Open { source: String, options: Options },
+    /// What became of each option that the run was opened with. Gives `Options`.
+    Options,
     /// Forgets the run, or the file. Gives `Done`.
     Close,
     /// Gives `Frame`.
@@ -49,6 +52,7 @@ pub enum Reply {
     Elsewhere(Lab),
     Progress(String),
     Opened(Outline),
+    Options(Vec<OptionStatus>),
     Frame(Frame),
     Steps(Vec<u32>),
     Subjects(Vec<Subject>),

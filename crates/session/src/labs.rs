@@ -5,7 +5,7 @@ use regscope_import::{Diagnostic, Document};
 use regscope_scene::{Difficulty, Lab, Options};
 use regscope_views::Recording;
 
-use crate::{Host, banks, copies, lcra, mesa_log, program, schedule, shader};
+use crate::{Host, banks, copies, following, lcra, mesa_log, program, schedule, shader};
 
 pub(crate) type Recorded = Result<Box<dyn Recording>, Diagnostic>;
 
@@ -14,14 +14,28 @@ pub struct Runner {
     pub(crate) lab: Lab,
     /// Runs an input with the recording sink, and checks the result.
     pub(crate) record: fn(&Document, &Options, &mut Host) -> Recorded,
+    /// Reads what its what-ifs can name, if it has any.
+    pub(crate) subjects: Option<following::ReadSubjects>,
     generate: fn(&mut fastrand::Rng, Difficulty) -> String,
 }
 
-pub const PROGRAM: Runner = Runner { lab: Lab::Program, record: record_program, generate: program::exercise };
-pub const LCRA: Runner = Runner { lab: Lab::Lcra, record: lcra::record, generate: lcra::exercise };
-pub const BANKS: Runner = Runner { lab: Lab::Banks, record: banks::record, generate: banks::exercise };
-pub const SCHEDULE: Runner = Runner { lab: Lab::Schedule, record: schedule::record, generate: schedule::exercise };
-pub const COPIES: Runner = Runner { lab: Lab::Copies, record: copies::record, generate: copies::exercise };
+pub const PROGRAM: Runner = Runner {
+    lab: Lab::Program,
+    record: record_program,
+    subjects: Some(following::program::subjects),
+    generate: program::exercise,
+};
+pub const LCRA: Runner = Runner {
+    lab: Lab::Lcra,
+    record: lcra::record,
+    subjects: Some(following::lcra::subjects),
+    generate: lcra::exercise,
+};
+pub const BANKS: Runner = Runner { lab: Lab::Banks, record: banks::record, subjects: None, generate: banks::exercise };
+pub const SCHEDULE: Runner =
+    Runner { lab: Lab::Schedule, record: schedule::record, subjects: None, generate: schedule::exercise };
+pub const COPIES: Runner =
+    Runner { lab: Lab::Copies, record: copies::record, subjects: None, generate: copies::exercise };
 pub const ALL: [Runner; 5] = [PROGRAM, LCRA, BANKS, SCHEDULE, COPIES];
 
 impl Runner {

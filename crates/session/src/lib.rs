@@ -3,6 +3,7 @@
 //! This is the one place where import, engines, checkers and views meet. The command line, the JavaScript API and the
 //! worker are thin shells around it.
 
+mod following;
 mod host;
 pub mod labs;
 mod options;
@@ -18,6 +19,7 @@ mod program;
 mod schedule;
 mod shader;
 
+pub use following::typed_what_if;
 pub use host::Host;
 pub use player::Player;
 use regscope_import::mesa_log::is_stage;
@@ -28,6 +30,7 @@ pub use server::Server;
 
 /// Runs an input untraced, and checks the result.
 pub fn run(document: &Document, options: &Options, host: &mut Host) -> Result<Report, Diagnostic> {
+    following::refuse_unusable(document, options)?;
     match document.lab {
         _ if let Some(language) = document.shader => shader::report(run, document, language, options, host),
         _ if is_stage(document) => mesa_log::run(document, options, host),
@@ -41,6 +44,7 @@ pub fn run(document: &Document, options: &Options, host: &mut Host) -> Result<Re
 
 /// Says why a problem or a program spills, and what would help.
 pub fn explain(document: &Document, options: &Options, host: &mut Host) -> Result<Report, Diagnostic> {
+    following::refuse_unusable(document, options)?;
     match document.lab {
         _ if let Some(language) = document.shader => shader::report(explain, document, language, options, host),
         _ if is_stage(document) => mesa_log::explain(document, options, host),

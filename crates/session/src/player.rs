@@ -2,12 +2,13 @@ use std::hash::BuildHasher;
 
 use regscope_import::{Diagnostic, Document, Reader};
 use regscope_scene::{
-    Control, ControlKind, Frame, Look, Options, Outline, Pen, Position, Question, Scene, Subject, ViewInfo, Viewport,
+    Control, ControlKind, Frame, Look, OptionStatus, Options, Outline, Pen, Position, Question, Scene, Subject,
+    ViewInfo, Viewport,
 };
 use regscope_views::Recording;
 
 use crate::labs::Runner;
-use crate::{Host, options};
+use crate::{Host, following, options};
 
 const MOST_MATCHES: usize = 12;
 
@@ -15,6 +16,8 @@ const MOST_MATCHES: usize = 12;
 pub struct Player {
     pub(crate) recording: Box<dyn Recording>,
     outline: Outline,
+    /// What became of each option, in a run that [`Player::follow`] opened.
+    pub(crate) statuses: Vec<OptionStatus>,
 }
 
 impl Player {
@@ -22,26 +25,36 @@ impl Player {
         Self::by(Runner::of(document.lab), document, options, host)
     }
 
-    fn by(runner: Runner, document: &Document, options: &Options, host: &mut Host) -> Result<Self, Diagnostic> {
+    pub(crate) fn by(
+        runner: Runner,
+        document: &Document,
+        options: &Options,
+        host: &mut Host,
+    ) -> Result<Self, Diagnostic> {
+        following::refuse_unusable(document, options)?;
         let recording = (runner.record)(document, options, host)?;
-        Ok(Self { outline: recording.outline(), recording })
+        Ok(Self { outline: recording.outline(), recording, statuses: Vec::new() })
     }
 
     /// Runs the input of `source` that the options pick. If there are several, the outline gains a control to pick with.
     pub fn open(source: &str, options: &Options, host: &mut Host) -> Result<Self, Diagnostic> {
         let picked = Picked::from(source, options)?;
-        Self::of_picked(Runner::of(picked.document.lab), picked, options, host)
+        Ok(Self::new(&picked.document, options, host)?.with_picker(picked))
     }
 
-    pub(crate) fn of_picked(
+    /// Runs an input with options that may have been set on an earlier text. None of those stops the run.
+    pub(crate) fn follow(
         runner: Runner,
         picked: Picked,
         options: &Options,
         host: &mut Host,
     ) -> Result<Self, Diagnostic> {
-        let mut player = Self::by(runner, &picked.document, options, host)?;
-        player.outline.controls.splice(0..0, picked.control);
-        Ok(player)
+        Ok(following::open(runner, &picked.document, options, host)?.with_picker(picked))
+    }
+
+    fn with_picker(mut self, picked: Picked) -> Self {
+        self.outline.controls.splice(0..0, picked.control);
+        self
     }
 
     pub fn outline(&self) -> &Outline {

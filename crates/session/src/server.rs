@@ -46,11 +46,12 @@ impl Server {
                 let picked = Picked::from(&source, &options)?;
                 let lab = picked.document.lab;
                 let Some(runner) = Runner::among(self.labs, lab) else { return Ok(Reply::Elsewhere(lab)) };
-                let player = Player::of_picked(runner, picked, &options, host)?;
+                let player = Player::follow(runner, picked, &options, host)?;
                 let outline = player.outline().clone();
                 self.runs.push((id, player));
                 Reply::Opened(outline)
             }
+            Request::Options => Reply::Options(self.run(id)?.statuses.clone()),
             Request::Close => {
                 self.runs.retain(|&(run, _)| run != id);
                 self.files.retain(|&(file, _)| file != id);

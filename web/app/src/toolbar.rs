@@ -1,7 +1,8 @@
 //! A run's options, its phases and its result.
 
-use regscope_scene::{Action, Control, Options, Phase, Position};
-use regscope_ui::{Choice, Controls, Input, Stage, StageProps, Status, use_stage};
+use regscope_scene::{Control, Phase, Position};
+pub use regscope_ui::RunOptions;
+use regscope_ui::{Choice, StageProps, Status, use_stage};
 use yew::prelude::*;
 
 use crate::desk::DeskProps;
@@ -32,38 +33,6 @@ pub fn Toolbar(DeskProps { desk }: &DeskProps) -> Html {
             <Phases stage={stage.clone()} />
             <Summary stage={stage.clone()} />
         </div>
-    }
-}
-
-/// The run's controls, then what else is set: what-ifs, and options that no control stands for.
-#[component]
-pub fn RunOptions(StageProps { stage }: &StageProps) -> Html {
-    use_stage(stage);
-    let state = stage.state();
-    let controls = state.outline().map(|outline| outline.controls.clone()).unwrap_or_default();
-    let chip = |(key, value): (&str, &str)| {
-        let text = if key == Options::WHAT_IF { value.to_owned() } else { format!("{key} {value}") };
-        let (key, value) = (key.to_owned(), value.to_owned());
-        let remove = stage.callback(move |stage: &Stage| {
-            let Input { source, mut options } = stage.state().input.clone();
-            options.remove(&key, &value);
-            stage.edit(Input { source, options }, false);
-        });
-        html! { <button class="chip" aria-label={format!("Take back: {text}")} onclick={remove}>{ text }{ " ×" }</button> }
-    };
-    let chips: Html = state
-        .input
-        .options
-        .iter()
-        .filter(|(key, _)| controls.iter().all(|control| control.key != *key))
-        .map(chip)
-        .collect();
-    let changed = stage.clone();
-    html! {
-        <>
-            <Controls {controls} values={state.input.options.clone()} on_change={move |(key, value)| changed.act(Action::Set { key, value })} />
-            { chips }
-        </>
     }
 }
 

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use js_sys::Function;
 use regscope_link::{Embed, Workspace};
-use regscope_scene::{Action, Theme};
+use regscope_scene::{Action, Options, Theme};
 use regscope_ui::{Archive, Event, Figure, Input, Sharing, Stage, Start};
 use wasm_bindgen::prelude::*;
 use web_sys::Element;
@@ -75,8 +75,14 @@ impl View {
         let run = |embed: &Embed| (embed.options.clone(), embed.from.clone(), embed.to.clone(), embed.notes);
         let moved = (&embed.step, embed.detail) != (&before.step, before.detail);
         let runs_again = self.is_loaded.get() && (run(&embed) != run(before) || moved && stage.state().is_running());
+        let keeps_what_ifs = source.is_none() && embed.options.what_ifs().eq(before.options.what_ifs());
         if let Some(source) = source.or_else(|| runs_again.then(|| stage.state().input.source.to_string())) {
-            let loaded = Embed { source, ..embed.clone() };
+            let mut loaded = Embed { source, ..embed.clone() };
+            // The attribute's what-ifs are of the author's text. The stage's have followed the reader's edits.
+            if keeps_what_ifs {
+                loaded.options.set(Options::WHAT_IF, "");
+                stage.state().input.options.what_ifs().for_each(|words| loaded.options.set(Options::WHAT_IF, words));
+            }
             stage.load(&loaded);
             self.loading.replace(Some(Rc::new(embed.clone())));
             self.is_loaded.set(true);

@@ -3,11 +3,11 @@
 use std::rc::Rc;
 
 use regscope_link::Embed;
-use regscope_scene::{Action, Place};
+use regscope_scene::Place;
 use web_sys::HtmlElement;
 use yew::prelude::*;
 
-use crate::{Controls, Editor, Notes, Panel, Player, Stage, StatusLine, StepSentence, handle_key, use_stage};
+use crate::{Editor, Notes, Panel, Player, RunOptions, Stage, StatusLine, StepSentence, handle_key, use_stage};
 
 #[derive(Properties, PartialEq)]
 pub struct Props {
@@ -41,17 +41,11 @@ pub fn Figure(Props { stage, embed, scale, children }: &Props) -> Html {
         let featured = phase.into_iter().flat_map(|phase| &phase.views).filter_map(named);
         views.extend(featured.chain(all).find(|view| view.place == Place::Main));
     }
-    let on_option = {
-        let stage = stage.clone();
-        move |(key, value)| stage.act(Action::Set { key, value })
-    };
     html! {
         <div ref={root} class="figure" data-settled={state.is_settled().to_string()} tabindex="-1" onkeydown={move |event| handle_key(&keys, &event)}>
             if embed.editable {
                 <Editor stage={stage.clone()} />
-                if let Some(outline) = outline {
-                    <div class="options"><Controls controls={outline.controls.clone()} values={state.input.options.clone()} on_change={on_option} /></div>
-                }
+                <div class="options"><RunOptions stage={stage.clone()} in_figure=true /></div>
             }
             <StatusLine stage={stage.clone()} />
             if let Some(name) = unknown {

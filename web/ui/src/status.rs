@@ -3,6 +3,7 @@
 use yew::prelude::*;
 
 use crate::notes::button;
+use crate::run_options::Lapsed;
 use crate::{Stage, StageProps, Status, use_stage};
 
 #[component]
@@ -30,6 +31,7 @@ pub fn StatusLine(StageProps { stage }: &StageProps) -> Html {
                 },
                 Status::Empty | Status::Ready => Html::default(),
             } }
+            <Lapsed stage={stage.clone()} />
             <p class="notice" role="status">{ state.notice.clone() }</p>
         </>
     }

@@ -8,6 +8,7 @@ mod links;
 mod manual;
 mod pasted;
 mod slips;
+mod what_ifs;
 
 use std::io::Write;
 use std::process::{Command, Stdio};

@@ -1,6 +1,6 @@
 //! What-if edits in words, as `--what-if`, links and buttons give them.
 
-use regscope_lcra::{ClassId, Edit, NodeId, Refusal};
+use regscope_lcra::{ClassId, Edit, NodeId, Recipe, Refusal};
 
 use super::{NamedProblem, position_name, read_position};
 use crate::{Cursor, Diagnostic};
@@ -12,6 +12,11 @@ impl NamedProblem {
     pub fn read_edit(&self, text: &str) -> Result<Edit, String> {
         let line = &mut Cursor::new(text, 1);
         self.edit(line).and_then(|edit| line.finish().map(|()| edit)).map_err(|why| why.message)
+    }
+
+    /// Makes an edit, or says why it is refused.
+    pub fn apply_what_if(&mut self, words: &str, recipe: &mut Recipe) -> Result<(), String> {
+        self.read_edit(words)?.apply(&mut self.problem, recipe).map_err(|refusal| self.refusal(refusal))
     }
 
     fn edit(&self, line: &mut Cursor) -> Result<Edit, Diagnostic> {

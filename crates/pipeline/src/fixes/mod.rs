@@ -1,7 +1,9 @@
 //! Changes that might stop a program from spilling. Each is only a proposal until it has been compiled.
 
+mod motion;
 mod what_if;
 
+pub use motion::Position;
 use regscope_ir::{Instr, InstrId, Program, ValueId};
 pub use what_if::apply_what_if;
 
@@ -50,7 +52,13 @@ impl Proposal {
             Self::First(value) => format!("place {} first", name(value)),
             Self::Victim(value) => format!("spill {}", name(value)),
             Self::Unscheduled => "unscheduled".into(),
-            Self::Move { line, after } => format!("move {line} after {after}"),
+            Self::Move { line, after } => {
+                let position = |line: &u32| {
+                    let instr = program.instrs.iter().find(|instr| instr.line == *line);
+                    instr.map_or(Position::Line(*line), |instr| Position::of(program, instr))
+                };
+                format!("move {} after {}", position(line), position(after))
+            }
             Self::Recompute(values) => format!("recompute {}", values.iter().map(name).collect::<Vec<_>>().join(", ")),
             Self::Unpin(value) => format!("unpin {}", name(value)),
             Self::Narrow(value) => format!("narrow {}", name(value)),

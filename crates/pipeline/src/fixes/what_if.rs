@@ -1,7 +1,8 @@
 //! Changes to a program or its settings, in the words that `--what-if` takes.
 
-use regscope_ir::{Access, Instr, InstrId, OpKind, Operand, Program, Scalar, ValueId};
+use regscope_ir::{Access, Instr, OpKind, Operand, Program, Scalar, ValueId};
 
+use super::motion::move_line;
 use crate::timeline::is_repeatable;
 use crate::{Order, Settings};
 
@@ -38,7 +39,7 @@ pub fn apply_what_if(words: &str, program: &mut Program, settings: &mut Settings
             if program.target.has_delays && !program.scheduled && !settings.keep_order {
                 return Err("the scheduler orders this target's instructions; turn it off first".into());
             }
-            move_line(program, on_line(program, line)?, on_line(program, other)?, side == "after")?;
+            move_line(program, line, other, side == "after")?;
         }
         ("unpin" | "keep" | "spill" | "recompute" | "narrow", [_, ..]) => {
             for name in rest {
@@ -53,12 +54,6 @@ pub fn apply_what_if(words: &str, program: &mut Program, settings: &mut Settings
 fn find(program: &Program, name: &str) -> Result<ValueId, String> {
     let index = program.values.iter().position(|value| value.name == name.trim_start_matches('%'));
     index.map(ValueId::new).ok_or_else(|| format!("there is no value {name}"))
-}
-
-fn on_line(program: &Program, line: &str) -> Result<InstrId, String> {
-    let number = line.parse().ok().filter(|&number| number != 0);
-    let index = program.instrs.iter().position(|instr| Some(instr.line) == number);
-    index.map(InstrId::new).ok_or_else(|| format!("there is no instruction on line {line}"))
 }
 
 fn change_value(verb: &str, id: ValueId, program: &mut Program, settings: &mut Settings) -> Result<(), &'static str> {
@@ -86,51 +81,6 @@ fn change_value(verb: &str, id: ValueId, program: &mut Program, settings: &mut S
                 accesses.filter(|old| old.value == id).for_each(|old| *old = Access::new(id, value.ty, old.lanes));
             }
         }
-    }
-    Ok(())
-}
-
-/// Why two instructions must keep their order, if they must.
-fn tie(program: &Program, one: &Instr, other: &Instr) -> Option<String> {
-    let shared = |writer: &Instr, user: &Instr| {
-        let overlaps = |result: &&Access| {
-            user.reads().chain(&user.results).any(|used| used.value == result.value && used.mask & result.mask != 0)
-        };
-        writer.results.iter().find(overlaps).map(|result| result.value)
-    };
-    let orders = |effect: &Instr, other: &Instr| {
-        effect.kind.has_effect() && (other.kind.has_effect() || other.kind == OpKind::Load)
-    };
-    match shared(one, other).or(shared(other, one)) {
-        Some(value) => Some(format!("one of them writes %{}, and the other uses it", program.value(value).name)),
-        None if orders(one, other) || orders(other, one) => Some("effects and loads keep their order".into()),
-        None if is_anchored(other) => Some("that line has a fixed place in its block".into()),
-        None => None,
-    }
-}
-
-fn is_anchored(instr: &Instr) -> bool {
-    instr.kind.is_terminator() || matches!(instr.kind, OpKind::Phi | OpKind::LiveIn) || instr.joins_bundle
-}
-
-fn move_line(program: &mut Program, id: InstrId, other: InstrId, is_after: bool) -> Result<(), String> {
-    let (from, to, instr) = (id.index(), other.index() + usize::from(is_after), program.instr(id));
-    let is_bundled = |index: usize| program.instrs.get(index).is_some_and(|instr| instr.joins_bundle);
-    if program.block_of(id) != program.block_of(other) {
-        return Err("a line can move only within its block".into());
-    }
-    if is_anchored(instr) || is_bundled(from + 1) || is_bundled(to) {
-        return Err("phis, branches and the members of a bundle keep their places".into());
-    }
-    for passed in &program.instrs[if to > from { from + 1..to } else { to..from }] {
-        if let Some(why) = tie(program, instr, passed) {
-            return Err(format!("line {} cannot pass line {}: {why}", instr.line, passed.line));
-        }
-    }
-    if to > from {
-        program.instrs[from..to].rotate_left(1)
-    } else {
-        program.instrs[to..=from].rotate_right(1)
     }
     Ok(())
 }

@@ -50,7 +50,7 @@ fn debug(document: &Document, options: &Options, host: &mut Host) -> Result<Debu
 }
 
 /// The problem with the options and the what-ifs applied. The budget is that of the first class.
-fn read(document: &Document, options: &Options) -> Result<(NamedProblem, Recipe), Diagnostic> {
+pub(crate) fn read(document: &Document, options: &Options) -> Result<(NamedProblem, Recipe), Diagnostic> {
     let mut input = regscope_import::lcra::read(document)?;
     if let Some(registers) =
         options::number(options, Options::REGISTERS)?.filter(|_| !input.problem.classes().is_empty())
@@ -62,8 +62,7 @@ fn read(document: &Document, options: &Options) -> Result<(NamedProblem, Recipe)
     let mut recipe = Recipe::new(&input.problem, options::is_tuned(options)?, options::spill_rule(options)?);
     for words in options.what_ifs() {
         let refuse = |why: String| Diagnostic::new(format!("what-if `{words}`: {why}"));
-        let edit = input.read_edit(words).map_err(refuse)?;
-        edit.apply(&mut input.problem, &mut recipe).map_err(|refusal| refuse(input.refusal(refusal)))?;
+        input.apply_what_if(words, &mut recipe).map_err(refuse)?;
     }
     Ok((input, recipe))
 }

@@ -8,11 +8,11 @@ use regscope_scene::Options;
 use regscope_views::Recording;
 use regscope_views::mesa_log::MesaRecording;
 
-use crate::{Host, Report, program};
+use crate::{Host, Report, following, program};
 
 pub(crate) fn run(document: &Document, options: &Options, host: &mut Host) -> Result<Report, Diagnostic> {
     let stage = read(document, options)?;
-    let ours = stage.program.is_some().then(|| program::run(document, options, host)).transpose()?;
+    let ours = needs_program(&stage, options).then(|| program::run(document, options, host)).transpose()?;
     Ok(report::beside(ours, stage))
 }
 
@@ -26,8 +26,13 @@ pub(crate) fn record(
     host: &mut Host,
 ) -> Result<Box<dyn Recording>, Diagnostic> {
     let stage = read(document, options)?;
-    let ours = stage.program.is_some().then(|| program::record(document, options, host)).transpose()?;
-    Ok(Box::new(MesaRecording::new(stage, ours, options.clone())))
+    let ours = needs_program(&stage, options).then(|| program::record(document, options, host)).transpose()?;
+    Ok(Box::new(MesaRecording::new(stage, ours, following::for_recovered_program(options))))
+}
+
+/// A what-if asks for the program even of a stage that has none, so that it is refused rather than dropped.
+fn needs_program(stage: &Stage, options: &Options) -> bool {
+    stage.program.is_some() || options.what_ifs().next().is_some()
 }
 
 fn read(document: &Document, options: &Options) -> Result<Stage, Diagnostic> {

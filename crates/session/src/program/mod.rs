@@ -64,7 +64,7 @@ fn traced(
     }
 }
 
-fn read(document: &Document, options: &Options) -> Result<(Program, Settings), Diagnostic> {
+pub(crate) fn read(document: &Document, options: &Options) -> Result<(Program, Settings), Diagnostic> {
     let target = options.get(Options::TARGET).map(regscope_import::program::target_named).transpose()?;
     let strategy = if options::is_tuned(options)? { Strategy::Tuned } else { Strategy::Classic };
     let (spill_rule, registers) = (options::spill_rule(options)?, options::number(options, Options::REGISTERS)?);

@@ -13,8 +13,8 @@ use regscope_views::Recording;
 use self::recording::ShaderRun;
 use crate::{Host, Report, program};
 
-const ENTRY: &str = "entry";
-const STAGE: &str = "stage";
+const ENTRY: &str = Options::ENTRY;
+const STAGE: &str = Options::STAGE;
 const MODEL_NOTE: &str = "These figures come from Regscope's model of the target, not from the vendor's compiler.";
 
 type Job = fn(&Document, &Options, &mut Host) -> Result<Report, Diagnostic>;
@@ -58,6 +58,17 @@ pub(crate) fn record(
     let shader = Shader::lower(document, language, options, host)?;
     let run = program::record(&shader.program, options, host).map_err(|why| shader.relocate(why))?;
     Ok(Box::new(ShaderRun::new(run, shader, &document.text, options)?))
+}
+
+/// The program that a shader becomes, and the text in which that program's source lines count.
+pub(crate) fn lower(
+    document: &Document,
+    language: Language,
+    options: &Options,
+    host: &mut Host,
+) -> Result<(Document, String), Diagnostic> {
+    let Shader { lowered, program, .. } = Shader::lower(document, language, options, host)?;
+    Ok((program, lowered.listing.unwrap_or_else(|| document.text.clone())))
 }
 
 impl Shader {

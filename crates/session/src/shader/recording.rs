@@ -62,13 +62,14 @@ impl ShaderRun {
         .filter(|&line| self.lines.get(line).is_some())
     }
 
+    /// The line of the shader that a subject is, rather than one that it is on.
+    fn as_line(&self, subject: &Subject) -> Option<u32> {
+        self.shader_line(subject).filter(|_| is_line(subject))
+    }
+
     /// A line of the shader stands for its first instruction.
     fn inner_subject(&self, subject: &Subject) -> Option<Subject> {
-        let is_line = match subject {
-            Subject::Item(kind, _) => kind == LISTING_LINE,
-            _ => matches!(subject, Subject::Line(_)),
-        };
-        if !is_line {
+        if !is_line(subject) {
             return Some(subject.clone());
         }
         self.lines.get(self.shader_line(subject)?)?.first_instruction.map(Subject::Line)
@@ -111,6 +112,13 @@ impl ShaderRun {
             stages.extend(lowered.entries.iter().map(|entry| (entry.stage.clone(), entry.stage.clone())));
         }
         [choice(ENTRY, &self.entry().name, entries), choice(STAGE, &self.entry().stage, stages)].into_iter().flatten()
+    }
+}
+
+fn is_line(subject: &Subject) -> bool {
+    match subject {
+        Subject::Item(kind, _) => kind == LISTING_LINE,
+        _ => matches!(subject, Subject::Line(_)),
     }
 }
 
@@ -183,6 +191,17 @@ impl Recording for ShaderRun {
 
     fn notes(&self, look: &Look) -> Vec<Note> {
         let mut notes = self.run.notes(&self.inner_look(look));
+        // The program's field would move one instruction, and count in lines that the user does not see.
+        if let Some(line) = look.selected.as_ref().and_then(|subject| self.as_line(subject)) {
+            for block in notes.iter_mut().flat_map(|note| &mut note.blocks) {
+                match block {
+                    Block::Field { command, .. } if command.starts_with("move ") => {
+                        *command = format!("move @{line} after @");
+                    }
+                    _ => {}
+                }
+            }
+        }
         let what = format!(
             "{} {} shader, lowered for {}.",
             self.shader.language.name(),
@@ -195,7 +214,14 @@ impl Recording for ShaderRun {
     }
 
     fn drag(&self, look: &Look, from: &Subject, to: &Subject) -> Result<Action, String> {
-        self.run.drag(&self.inner_look(look), from, to)
+        match (self.as_line(from), self.as_line(to)) {
+            (Some(line), Some(other)) => {
+                let side = if line < other { "after" } else { "before" };
+                self.command(look, &format!("move @{line} {side} @{other}"))
+            }
+            (None, None) => self.run.drag(&self.inner_look(look), from, to),
+            _ => Err("Drop a line of the shader on another of its lines to move it.".into()),
+        }
     }
 
     fn command(&self, look: &Look, command: &str) -> Result<Action, String> {

@@ -2,7 +2,7 @@
 
 use regscope_ir::{File, Scalar, ValueId};
 use regscope_lcra::Diagnosis;
-use regscope_pipeline::{NodeId, SpillId, apply_what_if};
+use regscope_pipeline::{NodeId, Position, SpillId, apply_what_if};
 use regscope_scene::{Action, Block, Lab, Look, Note, Options, Sentence, Subject, mention};
 
 use super::Run;
@@ -247,7 +247,7 @@ impl Run {
                     .and_then(|(place, _)| pin(self.program.target.name_place(place)))
             }
             _ => self.instr_of(from).zip(self.instr_of(to)).map(|(from, to)| {
-                let [line, other] = [from, to].map(|instr| self.program.instr(instr).line);
+                let [line, other] = [from, to].map(|instr| Position::of(&self.program, self.program.instr(instr)));
                 format!("move {line} {} {other}", if from < to { "after" } else { "before" })
             }),
         };

@@ -1,7 +1,7 @@
 //! What is found by compiling again: the fixes, the sweep of budgets and a shrunk program. Each result is checked.
 
 use regscope_ir::{File, Program, ValueId};
-use regscope_pipeline::{NodeId, Proposal, Settings, Summary, compile, proposals, shrink};
+use regscope_pipeline::{NodeId, Position, Proposal, Settings, Summary, compile, proposals, shrink};
 use regscope_scene::{Options, Sentence, Subject};
 use regscope_trace::Untraced;
 
@@ -202,8 +202,22 @@ impl Run {
         let threads = own.filter(|own| own.threads != summary.threads);
         let noun = self.program.target.thread_noun;
         parts.extend(threads.map(|own| format!("{} in place of {}", count(summary.threads, noun), own.threads)));
-        let caveat = if matches!(proposal, Proposal::Narrow(_)) { " This changes precision." } else { "" };
+        let caveat = match proposal {
+            Proposal::Narrow(_) => Some(" This changes precision.".into()),
+            Proposal::Move { line, .. } => {
+                self.part_of_line(*line).map(|op| format!(" Only one `{op}` of the line moves."))
+            }
+            _ => None,
+        };
+        let caveat = caveat.unwrap_or_default();
         Sentence::new(lead, format!("{}.{caveat}", parts.join(", ")))
+    }
+
+    /// The operation on a line of the program, if its line of the shader became other instructions too.
+    fn part_of_line(&self, line: u32) -> Option<&str> {
+        let instr = self.program.instr(self.instr_of(&Subject::Line(line))?);
+        let is_part = matches!(Position::of(&self.program, instr), Position::Source { nth: Some(_), .. });
+        is_part.then(|| self.program.symbol(instr.op))
     }
 
     fn symptom(&self) -> Option<Symptom> {

@@ -1,6 +1,6 @@
 //! What buttons and drags do.
 
-use regscope_scene::{Action, Position, Reply, Request, Subject};
+use regscope_scene::{Action, Options, Position, Reply, Request, Subject};
 
 use super::{Event, Input, Stage};
 use crate::copy_text;
@@ -20,6 +20,9 @@ impl Stage {
             Action::Command(command) => {
                 let look = self.state().look.clone();
                 self.act_on_answer(Request::Command { look, command });
+            }
+            Action::Set { key, .. } if key == Options::WHAT_IF && !self.state().shows_current_text() => {
+                self.tell(OUT_OF_DATE)
             }
             Action::Set { key, value } => {
                 let mut input = self.state().input.clone();

@@ -3,6 +3,7 @@
 mod actions;
 mod background;
 mod embedding;
+mod following;
 mod frames;
 mod opening;
 mod playback;
@@ -97,6 +98,7 @@ pub struct State {
     /// Whether what is shown belongs to an earlier input.
     pub stale: bool,
     run: Option<Run>,
+    settled: following::Settled,
     opening: Option<Rc<Channel>>,
     /// A second copy of a large run, doing its background work.
     twin: Option<Rc<Channel>>,

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use gloo::timers::callback::Timeout;
 use gloo::timers::future::TimeoutFuture;
-use regscope_scene::{Position, Refusal, Reply, Request};
+use regscope_scene::{OptionStatus, Options, Position, Refusal, Reply, Request};
 use yew::Callback;
 
 use super::{Event, Input, Run, Stage, Start, State, Status};
@@ -25,9 +25,18 @@ pub(crate) async fn breathe(text: &str) {
     }
 }
 
+async fn statuses(channel: &Channel) -> Result<Vec<OptionStatus>, Refusal> {
+    match channel.ask(Request::Options).await {
+        Reply::Options(statuses) => Ok(statuses),
+        Reply::Refused(refusal) => Err(refusal),
+        _ => Err(Refusal::new("the worker gave no options")),
+    }
+}
+
 impl Stage {
     /// Takes a change that the user made. Typing is run once it pauses.
-    pub fn edit(&self, input: Input, typed: bool) {
+    pub fn edit(&self, mut input: Input, typed: bool) {
+        self.state().anchor_options(&mut input);
         let before = self.state().input.clone();
         if typed {
             self.stop_opening();
@@ -58,13 +67,15 @@ impl Stage {
         });
         self.spawn(|stage| async move {
             breathe(&source).await;
+            let has_options = options != Options::default();
             let opened = stage.prepare(&channel, Request::Open { source: source.to_string(), options }, start).await;
+            let statuses = if has_options && opened.is_ok() { statuses(&channel).await } else { Ok(Vec::new()) };
             if !stage.state().opening.as_ref().is_some_and(|latest| Rc::ptr_eq(latest, &channel)) {
                 return;
             }
-            match opened {
-                Ok((run, position)) => stage.show(run, position),
-                Err(refusal) => stage.refuse(refusal),
+            match (opened, statuses) {
+                (Ok((run, position)), Ok(statuses)) => stage.show(run, position, statuses),
+                (Err(refusal), _) | (_, Err(refusal)) => stage.refuse(refusal),
             }
         });
     }
@@ -91,8 +102,9 @@ impl Stage {
         Ok((Run { channel: channel.clone(), outline, steps }, position))
     }
 
-    fn show(&self, run: Run, position: Position) {
+    fn show(&self, run: Run, position: Position, statuses: Vec<OptionStatus>) {
         self.update(|state| {
+            state.settle_options(statuses);
             (state.run, state.opening, state.status, state.stale) = (Some(run), None, Status::Ready, false);
             let steps = state.steps();
             state.look.position = Position { step: position.step.clamp(*steps.start(), *steps.end()), ..position };
@@ -131,7 +143,7 @@ impl Stage {
         self.stop_opening();
         self.update(|state| {
             (state.run, state.ticker, state.typing, state.animation, state.stale) = (None, None, None, None, false);
-            (state.input, state.status, state.frame) = Default::default();
+            (state.input, state.status, state.frame, state.settled) = Default::default();
         });
     }
 
