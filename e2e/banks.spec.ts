@@ -53,7 +53,7 @@ test("a second release is pointed out at its line", async ({ bench }) => {
   await expect(bench.error).toContainText("Line 2, column 9: nothing before this is named `acc`");
 });
 
-test("pasted dumps ask for their hardware, show their changes and can be allocated from", async ({ bench }) => {
+test("pasted dumps ask for their hardware, show their changes and can be allocated from", async ({ bench, page }) => {
   await bench.open("banks/search.banks");
   await bench.type(`kernel starts\n${DUMP}later\n${DUMP.replace("/... ....", "/... xx..")}`);
   await expect(bench.error).toContainText("which hardware is this dump from?");
@@ -63,6 +63,10 @@ test("pasted dumps ask for their hardware, show their changes and can be allocat
   await bench.click("Go on allocating from here");
   await bench.click("Last step");
   await expect(bench.sentence).toContainText("next gets r10-r13.");
+  await page.reload();
+  await expect(bench.editor).toContainText("allocate next");
+  await page.goBack();
+  await expect(bench.editor).toContainText("kernel starts");
 });
 
 test("sources that are typed in are checked for conflicts", async ({ bench, page }) => {

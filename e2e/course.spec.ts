@@ -155,14 +155,6 @@ test("Predict and Do it by hand work on what the user typed", async ({ page, ben
   await expect(page.getByLabel("Your answer")).toHaveValue(answer);
 });
 
-test("an answer stored by an earlier release is found again", async ({ bench, page }) => {
-  await bench.open();
-  await page.evaluate(() => localStorage.setItem("regscope.v1.progress", '{"drafts": [[4118137537, "a at r0.w"]]}'));
-  await bench.type("lcra\nregisters 1\nnode a, b: scalar\nlive together: a, b");
-  await bench.click("Do it by hand");
-  await expect(page.getByLabel("Your answer")).toHaveValue("a at r0.w");
-});
-
 for (const lab of LABS) {
   test(`a fresh ${lab} exercise is the same from its link, and is printed with its answers`, async ({ page }) => {
     const [course, input] = [new Course(page), page.locator("article > pre")];
@@ -218,18 +210,4 @@ test("a clicker walks a presented lesson from link to link", async ({ page }) =>
     await page.keyboard.press("PageDown");
     await expect(course.sentence).toContainText(sentence);
   }
-});
-
-test("lessons work when storage is blocked", async ({ page }) => {
-  await page.addInitScript(() =>
-    Object.defineProperty(window, "localStorage", {
-      get: () => {
-        throw new DOMException("blocked", "SecurityError");
-      },
-    }),
-  );
-  await new Course(page).open("lessons/vectors/4");
-  await page.getByRole("link", { name: "All lessons" }).click();
-  await expect(page.getByText("1 of 12 finished")).toBeVisible();
-  await expect(page.getByText("progress lasts only until the page is closed")).toBeVisible();
 });

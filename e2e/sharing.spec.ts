@@ -59,63 +59,68 @@ test("an input too large for a link travels as a workspace file", async ({ bench
   await expect(bench.editor).toContainText("node kept");
 });
 
-test("work survives a reload, a closed tab, an example and a link", async ({ bench, page, context }) => {
+test("a link and a reload keep a comparison, with B's own input, options and step", async ({ bench, page }) => {
   await bench.open(FIRST_FIT);
-  const link = await takeFrom(bench, "Share", "Link");
-  await bench.type(problem("mine"));
-  await bench.click("Last step");
+  await bench.type(problem("before"));
   await page.reload();
-  await expect(bench.editor).toContainText("node mine");
-  await expect(bench.sentence).toContainText("Solved in 1 register");
+  await bench.settled();
+  await bench.type(problem("after"));
+  await bench.click("Compare");
+  await bench.click("Make B the input before the last change");
+  const b = page.getByRole("region", { name: "B", exact: true });
+  await b.getByLabel("registers").fill("3");
+  await b.getByLabel("registers").blur();
+  await bench.settled();
+  await b.getByRole("button", { name: "Last step" }).click();
+  await bench.settled();
+  await b.getByRole("button", { name: "Step back" }).click();
+  await expect(b.locator(".sentence")).toContainText("before goes to");
+  await bench.click("Share");
+  const link = await page.getByRole("textbox", { name: "Link" }).inputValue();
 
-  await bench.click("Examples");
-  await bench.click(/^Interleaved masks/);
-  await expect(bench.editor).toContainText("node colour");
-  await page.goto(link);
-  await expect(bench.editor).toContainText("node light");
-  await page.goBack();
-  await expect(bench.editor).toContainText("node colour");
-  await page.goBack();
-  await expect(bench.editor).toContainText("node mine");
-  await page.goForward();
-  await expect(bench.editor).toContainText("node colour");
-
-  await page.close();
-  const next = new Workbench(await context.newPage());
-  await next.open();
-  await expect(next.editor).toContainText("node mine");
+  for (const open of [() => page.reload(), () => page.goto("about:blank").then(() => page.goto(link))]) {
+    await open();
+    await expect(b.locator(".sentence")).toContainText("before goes to");
+    await expect(b.getByLabel("registers")).toHaveValue("3");
+    await expect(page.getByRole("region", { name: "A", exact: true }).getByLabel("registers")).toHaveValue("1");
+  }
 });
 
-test("two tabs keep their own work", async ({ bench, page, context }) => {
-  await bench.open(FIRST_FIT);
-  await bench.type(problem("first"));
-  const other = new Workbench(await context.newPage());
-  await other.open();
-  await other.type(problem("second"));
-  await page.reload();
-  await other.page.reload();
-  await expect(bench.editor).toContainText("node first");
-  await expect(other.editor).toContainText("node second");
-  await bench.click("Examples");
-  await expect(bench.button(/Edited; last open/)).toHaveCount(2);
-});
-
-for (const [name, word] of [["QuotaExceededError", "full"], ["SecurityError", "blocked"]]) {
-  test(`${word} storage is reported, and back still works`, async ({ bench, page }) => {
-    await page.addInitScript((name) => {
-      Storage.prototype.setItem = () => {
-        throw new DOMException("no", name);
-      };
-    }, name);
-    await bench.open(FIRST_FIT);
-    await bench.type(problem("mine"));
-    await expect(page.getByRole("alert")).toContainText(`storage is ${word}`);
+test("a link hides the badges if the user did, and not if only a quiz did", async ({ bench, page }) => {
+  for (const badges of ["hidden", "shown"]) {
+    await bench.open();
     await bench.click("Copies");
-    await expect(bench.editor).not.toContainText("node mine");
-    await page.goBack();
-    await expect(bench.editor).toContainText("node mine");
-  });
-}
+    await bench.set("badges", badges);
+    await bench.click("Predict");
+    const link = await takeFrom(bench, "Share", "Link");
+    await bench.click("Predict");
+    await expect(page.getByLabel("badges")).toHaveValue(badges);
+    await page.goto("about:blank");
+    await page.goto(link);
+    await expect(page.getByLabel("badges")).toHaveValue(badges);
+  }
+});
+
+test("what is typed and set in the Embed preview goes into the snippet, and is kept", async ({ bench, page }) => {
+  await bench.open(FIRST_FIT);
+  await bench.set("registers", "5");
+  await bench.click("Embed");
+  await page.getByRole("checkbox", { name: "Editable" }).check();
+  const [preview, snippet] = [page.getByRole("region", { name: "Preview" }), page.getByRole("textbox", { name: "Snippet" })];
+  await preview.getByRole("textbox", { name: "Input" }).click();
+  await page.keyboard.press("ControlOrMeta+End");
+  await page.keyboard.insertText("\nnode added: scalar");
+  await preview.getByLabel("registers").fill("7");
+  await preview.getByLabel("registers").blur();
+  await expect(snippet).toHaveValue(/registers="7".*node added/s);
+  await page.getByRole("checkbox", { name: "Notes" }).check();
+  await expect(snippet).toHaveValue(/registers="7" editable notes.*node added/s);
+  await bench.click("Close");
+  await expect(bench.editor).not.toContainText("node added");
+  await bench.click("Examples");
+  await bench.click(/^Figure of /);
+  await expect(bench.editor).toContainText("node added");
+});
 
 test("a view saves as SVG and PNG, and names stay text", async ({ bench, page }) => {
   await bench.open(FIRST_FIT);

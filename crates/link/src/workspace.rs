@@ -32,6 +32,8 @@ pub struct Workspace {
     pub selected: Option<Subject>,
     /// The views that the user brought to the front.
     pub views: Vec<String>,
+    /// Run B, if a comparison is open. Its `source` is empty if it is the same as this one's.
+    pub comparison: Option<Box<Workspace>>,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -14,6 +14,10 @@ fn workspace() -> Workspace {
         detail: Some(0),
         selected: Some(Subject::Pair("a".into(), "b".into())),
         views: vec!["matrix".into()],
+        comparison: Some(Box::new(Workspace {
+            options: Options::default().with_strategy(true),
+            ..Workspace::default()
+        })),
     }
 }
 

@@ -8,8 +8,7 @@ use yew::prelude::*;
 
 use crate::bench::Bench;
 use crate::compare::Compare;
-use crate::desk::store::StoreError;
-use crate::desk::{Desk, DeskProps};
+use crate::desk::{Banners, Desk, DeskProps};
 use crate::dialogs::{Dialog, Dialogs};
 use crate::header::Header;
 use crate::learn::{Glossed, Lecture, Page, Welcome};
@@ -67,31 +66,16 @@ pub fn App(DeskProps { desk }: &DeskProps) -> Html {
     use_effect_with(state.page.clone(), move |_| close_dialog.emit(None));
     let is_lecturing = *lectures;
     let lecture = Callback::from(move |is_on| lectures.set(is_on));
-    let storage = state.store_error.map(|error| match error {
-        StoreError::Full => "This browser's storage is full, so this input will not survive a reload.",
-        StoreError::Blocked => "This browser's storage is blocked, so this input will not survive a reload.",
-    });
     html! {
         <Glossed>
             <Header desk={desk.clone()} on_dialog={show_dialog.clone()} on_lecture={lecture.reform(|()| true)} />
-            if let Some(complaint) = &state.complaint {
-                <div class="banner refused">
-                    <p role="alert">{ complaint }</p>
-                    <button onclick={desk.callback(|desk, _| desk.update(|state| state.complaint = None))}>{ "Dismiss" }</button>
-                </div>
-            }
-            if let Some(warning) = storage {
-                <div class="banner warning">
-                    <p role="alert">{ warning }</p>
-                    <button onclick={desk.callback(|desk, _| files::save_workspace(desk))}>{ "Save a workspace file" }</button>
-                </div>
-            }
+            <Banners desk={desk.clone()} />
             if let Some(page) = &state.page {
                 <Page desk={desk.clone()} page={page.clone()} />
             } else if is_lecturing {
                 <Lecture stage={desk.stage.clone()} on_leave={lecture.reform(|()| false)} />
             } else if let Some(other) = &state.comparing {
-                <Compare desk={desk.clone()} other={other.clone()} />
+                <Compare desk={desk.clone()} other={other.stage.clone()} />
             } else {
                 if state.is_first_sheet() { <Welcome stage={desk.stage.clone()} /> }
                 <Bench desk={desk.clone()} />

@@ -1,9 +1,7 @@
 //! Two runs side by side. The left is the workbench's own; the right is a copy with its own options.
 
 use regscope_scene::{Figure, Place, Position, Reply, Request};
-use regscope_ui::{
-    Input, Panel, Player, Sharing, Stage, StageProps, Start, StatusLine, StepSentence, handle_key, use_stage,
-};
+use regscope_ui::{Panel, Player, Stage, StageProps, Start, StatusLine, StepSentence, handle_key, use_stage};
 use yew::prelude::*;
 
 use crate::desk::Desk;
@@ -13,24 +11,20 @@ use crate::toolbar::{RunOptions, Summary};
 #[derive(Properties, PartialEq)]
 pub struct Props {
     pub desk: Desk,
-    pub other: Input,
+    pub other: Stage,
 }
 
 #[component]
 pub fn Compare(Props { desk, other }: &Props) -> Html {
-    let (left, right) = (&desk.stage, &*use_memo((), |()| Stage::new(Sharing::Alone)));
+    let (left, right) = (&desk.stage, other);
     use_stage(left);
     use_stage(right);
     use_theme(right);
-    use_effect_with((right.clone(), other.clone()), |(right, other)| {
-        right.open(other.clone(), Start::Suggested);
-        let right = right.clone();
-        move || right.shut_down()
-    });
-    let front = use_state(|| None::<AttrValue>);
-    let on_front = use_callback((), {
-        let front = front.setter();
-        move |name, ()| front.set(Some(name))
+    let front =
+        desk.state().comparing.as_ref().and_then(|other| other.opened.views.first().cloned().map(AttrValue::from));
+    let on_front = use_callback(desk.clone(), |name: AttrValue, desk| {
+        desk.update(|state| state.comparing.as_mut().map(|other| other.opened.views = vec![name.to_string()]));
+        desk.save_soon();
     });
     let part = {
         let right = right.clone();
@@ -51,7 +45,7 @@ pub fn Compare(Props { desk, other }: &Props) -> Html {
         html! {
             <section class="run" aria-label={name} tabindex="-1" onkeydown={move |event| handle_key(&keys, &event)}>
                 <div class="toolbar"><h2>{ name }</h2><RunOptions stage={stage.clone()} /><Summary stage={stage.clone()} /></div>
-                <Panel stage={stage.clone()} {views} front={(*front).clone()} on_front={on_front.clone()} />
+                <Panel stage={stage.clone()} {views} front={front.clone()} on_front={on_front.clone()} />
                 <Story stage={stage.clone()} />
             </section>
         }
@@ -65,7 +59,7 @@ pub fn Compare(Props { desk, other }: &Props) -> Html {
                 <div class="buttons">
                     <button class="primary" disabled={left.state().is_running() || right.state().is_running()} onclick={part}>{ "Go to where they part" }</button>
                     <button disabled={before.is_none()} onclick={against_before}>{ "Make B the input before the last change" }</button>
-                    <button onclick={desk.callback(|desk, _| desk.update(|state| state.comparing = None))}>{ "Close" }</button>
+                    <button onclick={desk.callback(|desk, _| desk.set_comparison(None))}>{ "Close" }</button>
                 </div>
             </div>
             { side(left, "A") }

@@ -50,7 +50,9 @@ pub fn Header(Props { desk, on_dialog, on_lecture }: &Props) -> Html {
 
 /// A comparison starts against the other strategy.
 fn toggle_comparison(desk: &Desk, _: MouseEvent) {
-    if desk.update(|state| state.comparing.take()).is_none() {
+    if desk.state().comparing.is_some() {
+        desk.set_comparison(None);
+    } else {
         let is_tuned = desk.stage.state().input.options.get(Options::STRATEGY) == Some(Options::STRATEGIES[1]);
         desk.compare(!is_tuned);
     }

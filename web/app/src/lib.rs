@@ -11,6 +11,7 @@ mod framed;
 mod header;
 mod learn;
 mod search;
+mod storage;
 mod theme;
 mod toolbar;
 
@@ -19,13 +20,17 @@ use wasm_bindgen::prelude::*;
 #[wasm_bindgen(start)]
 fn start() {
     let root = gloo::utils::document().get_element_by_id("app").expect("the page has a root");
-    root.set_inner_html("");
     learn::note_arrival();
     match framed::Props::from_address() {
-        Some(props) => drop(yew::Renderer::<framed::Framed>::with_root_and_props(root, props).render()),
-        None => drop(
-            yew::Renderer::<app::App>::with_root_and_props(root, desk::DeskProps { desk: desk::Desk::start() })
-                .render(),
-        ),
+        Some(props) => {
+            root.set_inner_html("");
+            yew::Renderer::<framed::Framed>::with_root_and_props(root, props).render();
+        }
+        None => wasm_bindgen_futures::spawn_local(async {
+            storage::course::refresh().await;
+            root.set_inner_html("");
+            let props = desk::DeskProps { desk: desk::Desk::start() };
+            yew::Renderer::<app::App>::with_root_and_props(root, props).render();
+        }),
     }
 }

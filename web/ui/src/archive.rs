@@ -8,6 +8,7 @@ use crate::{Channel, Sharing};
 /// A file that a worker has read. It may be gzipped or binary, and may hold many inputs.
 pub struct Archive {
     channel: Channel,
+    pub file: Blob,
     /// One for each input.
     pub names: Vec<String>,
 }
@@ -16,7 +17,7 @@ impl Archive {
     pub async fn open(file: &Blob, sharing: Sharing) -> Result<Self, String> {
         let channel = Channel::new(sharing, Callback::noop());
         match channel.unpack(file).await {
-            Reply::Names(names) => Ok(Self { channel, names }),
+            Reply::Names(names) => Ok(Self { channel, file: file.clone(), names }),
             other => Err(complaint(other)),
         }
     }

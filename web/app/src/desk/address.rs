@@ -1,12 +1,12 @@
 //! The address bar and the browser's history. An entry holds a sheet's id; the address holds a link or a page.
 
 use gloo::events::{EventListener, EventListenerOptions};
-use gloo::utils::{history, window};
+use gloo::utils::{document, history, window};
 use regscope_link::Workspace;
-use regscope_scene::Lab;
 
-use super::{Desk, store};
+use super::{Desk, Sheet};
 use crate::examples;
+use crate::storage::{self, course, sheets};
 
 /// The app's address, without a query or a fragment.
 pub fn base_url() -> String {
@@ -21,17 +21,53 @@ impl Desk {
             EventListener::new_with_options(&window(), name, options, move |event| act(&desk, event)).forget();
         };
         on("popstate", |desk, _| desk.follow_address());
-        on("pagehide", |desk, _| {
-            desk.save();
-            store::leave_owner(&desk.state().owner);
+        on("focus", |desk, _| desk.refresh_course());
+        // A phone may end a hidden page with no other event.
+        on("visibilitychange", |desk, _| {
+            if document().hidden() {
+                desk.prepare_to_close();
+            }
         });
-        on("pageshow", |_, _| drop(store::take_owner()));
+        on("pagehide", |desk, _| {
+            desk.prepare_to_close();
+            sheets::release();
+        });
+        // A page from the back/forward cache has missed whatever was typed since it was left.
+        on("pageshow", |desk, event| {
+            if js_sys::Reflect::get(event, &"persisted".into()).is_ok_and(|persisted| persisted.is_truthy()) {
+                desk.take_up();
+                desk.refresh_course();
+            }
+        });
         on("beforeunload", |desk, event| {
-            desk.save();
-            if desk.has_unsaved_work() {
+            if !desk.prepare_to_close() || desk.state().sheets().any(Sheet::is_at_risk) {
                 event.prevent_default();
             }
         });
+    }
+
+    /// Says whether all that was typed will outlast the page.
+    fn prepare_to_close(&self) -> bool {
+        if self.state().save_timer.is_some() {
+            storage::hold_writes();
+            self.save();
+        }
+        storage::journal_unfinished()
+    }
+
+    fn refresh_course(&self) {
+        let desk = self.clone();
+        wasm_bindgen_futures::spawn_local(async move {
+            course::refresh().await;
+            desk.update(|_| ());
+        });
+    }
+
+    /// Has the history's entry follow the sheet on show, which had `old_id` until now.
+    pub(super) fn readdress(&self, old_id: &str) {
+        if entry().is_some_and(|id| id == old_id) {
+            self.set_address(&self.state().sheet.record.id, false);
+        }
     }
 
     /// Safari refuses more than 100 of these in ten seconds, so the address does not follow the step.
@@ -49,20 +85,30 @@ impl Desk {
         }
         if let Some(page) = fragment.strip_prefix("#/") {
             self.stage.pause();
+            self.refresh_course();
             return self.update(|state| (state.page, state.turn) = (Some(page.into()), state.turn + 1));
         }
         match Workspace::from_fragment(&fragment) {
-            Some(Ok(workspace)) => return self.show(self.new_sheet("Shared link", workspace), false),
+            Some(Ok(workspace)) => return self.show(Sheet::new("Shared link", workspace), false),
             Some(Err(error)) => {
                 self.update(|state| state.complaint = Some(format!("The link could not be opened: {error}.")))
             }
             None => {}
         }
-        let entry = history().state().ok().and_then(|id| id.as_string());
         let current = Some(self.state().sheet.record.id.clone()).filter(|id| !id.is_empty());
-        let latest_work = || store::records().into_iter().find(|record| record.edited).map(|record| record.id);
-        if !entry.into_iter().chain(current).chain(latest_work()).any(|id| self.reopen(&id, false)) {
-            self.open_when(false, examples::first(Lab::Program));
-        }
+        let (desk, candidates) = (self.clone(), entry().into_iter().chain(current));
+        self.show_when(false, async move {
+            for id in candidates {
+                if let Some(found) = desk.find(&id).await {
+                    return Ok(found);
+                }
+            }
+            desk.latest_work(None).await
+        });
     }
+}
+
+/// The id of the sheet that the history's current entry is of.
+fn entry() -> Option<String> {
+    history().state().ok()?.as_string()
 }

@@ -4,48 +4,42 @@
 //! opened over the user's work.
 
 mod address;
+mod banners;
+mod comparison;
+mod opening;
 mod saving;
-pub mod store;
+mod sheet;
 mod undo;
 
 use std::cell::{Ref, RefCell};
 use std::rc::Rc;
 
 pub use address::base_url;
+pub use banners::Banners;
+use comparison::Comparison;
 use gloo::timers::callback::Timeout;
+pub use opening::Opening;
 use regscope_link::Workspace;
-use regscope_scene::{Action, Lab};
-use regscope_ui::{Archive, Event, Input, Sharing, Stage};
-use store::{Record, StoreError};
-use undo::Undo;
+use regscope_scene::Action;
+use regscope_ui::{Event, Sharing, Stage};
+pub use sheet::{Sheet, preview};
 use yew::prelude::*;
 
-use crate::examples;
-
-#[derive(Clone, Default)]
-pub struct Sheet {
-    pub record: Record,
-    pub undo: Undo,
-    /// The file that this is one input of, and which one.
-    pub archive: Option<(Rc<Archive>, u32)>,
-    source: Rc<str>,
-    /// Whether storage holds `source`.
-    is_stored: bool,
-}
+use crate::storage::course;
 
 #[derive(Default)]
 pub struct State {
     pub sheet: Sheet,
     /// The other side of a comparison, while one is open.
-    pub comparing: Option<Input>,
+    pub comparing: Option<Comparison>,
     /// What follows `#/` in the address, for screens other than the workbench.
     pub page: Option<String>,
     /// A link or a file that could not be opened.
     pub complaint: Option<String>,
-    pub store_error: Option<StoreError>,
+    /// What has happened to the sheet without the user asking for it.
+    news: Option<String>,
     /// Sheets that this page has left, oldest first.
     earlier: Vec<Sheet>,
-    owner: String,
     save_timer: Option<Timeout>,
     /// Counts openings, so that a slow download does not replace what was opened after it.
     turn: u32,
@@ -54,6 +48,11 @@ pub struct State {
 impl State {
     pub fn is_first_sheet(&self) -> bool {
         self.earlier.is_empty()
+    }
+
+    /// Those in memory, ending with the one on show.
+    pub fn sheets(&self) -> impl DoubleEndedIterator<Item = &Sheet> {
+        self.earlier.iter().chain([&self.sheet])
     }
 }
 
@@ -77,10 +76,10 @@ pub struct DeskProps {
 
 impl Desk {
     pub fn start() -> Self {
-        let state = State { owner: store::take_owner(), ..State::default() };
-        let desk = Self { stage: Stage::new(Sharing::Alone), state: Rc::new(RefCell::new(state)) };
+        let desk = Self { stage: Stage::new(Sharing::Alone), state: Rc::default() };
         desk.stage.update(|state| state.with_notes = true);
         desk.stage.on_event(desk.callback(Self::hear));
+        course::watch_failures(desk.callback(|desk, ()| desk.update(|_| ())));
         desk.watch_window();
         desk.follow_address();
         desk
@@ -120,12 +119,6 @@ impl Desk {
         }
     }
 
-    /// Compares the run with the same input and options under one strategy.
-    pub fn compare(&self, tuned: bool) {
-        let Input { source, options } = self.stage.state().input.clone();
-        self.update(|state| state.comparing = Some(Input { source, options: options.with_strategy(tuned) }));
-    }
-
     pub fn undo(&self, redo: bool) {
         let current = self.stage.state().input.clone();
         if let Some(input) = self.update(|state| state.sheet.undo.travel(current, redo)) {
@@ -134,101 +127,15 @@ impl Desk {
         }
     }
 
+    /// All that a link or a workspace file holds.
     pub fn workspace(&self) -> Workspace {
-        Workspace { views: self.state().sheet.record.workspace.views.clone(), ..self.stage.workspace() }
+        Workspace { source: self.stage.state().input.source.to_string(), ..self.bookmark() }
     }
 
-    /// Opens a new sheet, as a new entry in the browser's history.
-    pub fn open(&self, title: &str, workspace: Workspace) {
-        self.show(self.new_sheet(title, workspace), true);
-    }
-
-    fn new_sheet(&self, title: &str, mut workspace: Workspace) -> Sheet {
-        let source = std::mem::take(&mut workspace.source).into();
-        let record = Record {
-            id: store::fresh_id(),
-            owner: self.state().owner.clone(),
-            title: title.into(),
-            workspace,
-            ..Record::default()
-        };
-        Sheet { record, source, ..Sheet::default() }
-    }
-
-    fn show(&self, sheet: Sheet, is_new_entry: bool) {
-        self.put_away();
-        let workspace = Workspace { source: sheet.source.to_string(), ..sheet.record.workspace.clone() };
-        self.set_address(&sheet.record.id, is_new_entry);
-        store::tidy(&sheet.record.id);
-        self.update(|state| {
-            (state.sheet, state.comparing, state.page, state.store_error) = (sheet, None, None, None);
-            state.turn += 1;
-            state.complaint.take_if(|_| is_new_entry);
-        });
-        self.stage.restore(workspace);
-        self.save_soon();
-    }
-
-    /// Goes back to a sheet of this page, or of storage. Says whether there was one.
-    pub fn reopen(&self, id: &str, is_new_entry: bool) -> bool {
-        if self.state().sheet.record.id == id {
-            self.set_address(id, is_new_entry && self.state().page.is_some());
-            self.update(|state| state.page = None);
-            return true;
-        }
-        let remembered = self
-            .update(|state| Some(state.earlier.remove(state.earlier.iter().position(|sheet| sheet.record.id == id)?)));
-        remembered.or_else(|| self.stored_sheet(id)).map(|sheet| self.show(sheet, is_new_entry)).is_some()
-    }
-
-    /// Opens whatever a slow task gives, unless something else was opened meanwhile.
-    pub fn open_when(&self, is_new_entry: bool, task: impl Future<Output = Result<Opening, String>> + 'static) {
-        let (desk, turn) = (
-            self.clone(),
-            self.update(|state| {
-                state.turn += 1;
-                state.turn
-            }),
-        );
-        wasm_bindgen_futures::spawn_local(async move {
-            match task.await {
-                _ if desk.state().turn != turn => {}
-                Ok(Opening { title, workspace, archive }) => {
-                    desk.show(Sheet { archive, ..desk.new_sheet(&title, workspace) }, is_new_entry)
-                }
-                Err(complaint) => {
-                    desk.stage.update(|state| state.notice = None);
-                    desk.update(|state| state.complaint = Some(complaint));
-                }
-            }
-        });
-    }
-
-    /// The lab's latest sheet, or else its first example.
-    pub fn open_lab(&self, lab: Lab) {
-        let own = {
-            let state = self.state();
-            state.earlier.iter().chain([&state.sheet]).rev().map(|sheet| sheet.record.clone()).collect::<Vec<_>>()
-        };
-        let latest = own
-            .into_iter()
-            .chain(store::records().into_iter().filter(|record| record.edited))
-            .find(|record| record.lab == Some(lab));
-        if !latest.is_some_and(|record| self.reopen(&record.id, true)) {
-            self.open_when(true, examples::first(lab));
-        }
-    }
-}
-
-/// Something fetched or read, ready to become a sheet.
-pub struct Opening {
-    pub title: String,
-    pub workspace: Workspace,
-    pub archive: Option<(Rc<Archive>, u32)>,
-}
-
-impl Opening {
-    pub fn of(title: impl Into<String>, source: String) -> Self {
-        Self { title: title.into(), workspace: Workspace { source, ..Workspace::default() }, archive: None }
+    /// The workspace without its text, which may be large.
+    fn bookmark(&self) -> Workspace {
+        let state = self.state();
+        let comparison = state.comparing.as_ref().map(|other| Box::new(other.workspace(&self.stage.state().input)));
+        Workspace { comparison, ..saving::bookmark(&self.stage, &state.sheet.record.workspace) }
     }
 }

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use regscope_link::{Embed, Workspace};
 use regscope_scene::{Options, Place, Subject};
-use regscope_ui::{Choice, Figure, use_stage};
+use regscope_ui::{Choice, Figure, Input, Stage, Status, use_stage};
 use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
@@ -20,8 +20,8 @@ type Edit = Box<dyn FnOnce(&mut Embed)>;
 type Switch = Rc<dyn Fn(&mut Embed, bool)>;
 
 fn first_draft(desk: &Desk) -> Embed {
-    let Workspace { source, mut options, settings, anchor, detail, selected, views: chosen, .. } = desk.workspace();
-    settings.iter().for_each(|(key, value)| options.set(key, value));
+    let Workspace { source, anchor, detail, selected, views: chosen, .. } = desk.workspace();
+    let options = desk.stage.figure_options();
     let state = desk.stage.state();
     let main = state.outline().and_then(|outline| {
         let featured = &outline.phases.get(outline.phase_index(state.look.position.step))?.views;
@@ -33,6 +33,24 @@ fn first_draft(desk: &Desk) -> Embed {
         .filter(|subject| matches!(subject, Subject::Value(_) | Subject::Register(_)))
         .map(|subject| subject.label());
     Embed { source, options, views: main.into_iter().collect(), step: anchor, detail, select, ..Embed::default() }
+}
+
+/// `embed`, with what the user has typed and set in its preview.
+fn as_previewed(embed: &Embed, preview: &Stage) -> Embed {
+    if preview.state().status == Status::Empty {
+        return embed.clone();
+    }
+    Embed { source: preview.state().input.source.to_string(), options: preview.figure_options(), ..embed.clone() }
+}
+
+/// What was typed in the preview outlasts the dialog, as a sheet of its own.
+fn keep_typing(desk: &Desk, preview: Input, original: &str) {
+    if *preview.source != *original {
+        let title = format!("Figure of {}", desk.state().sheet.record.title);
+        let workspace =
+            Workspace { source: preview.source.to_string(), options: preview.options, ..Workspace::default() };
+        desk.set_aside(&title, workspace, original);
+    }
 }
 
 fn snippet(embed: &Embed, form: &str) -> String {
@@ -76,11 +94,21 @@ fn Designer(DeskProps { desk }: &DeskProps) -> Html {
     let form = use_state(|| FORMS[0]);
     let stage = use_figure(&embed);
     use_stage(&stage);
-    let text = use_memo(((*embed).clone(), *form), |(embed, form)| AttrValue::from(snippet(embed, form)));
+    let is_loaded = stage.state().status != Status::Empty;
+    let latest = use_mut_ref(|| None::<Input>);
+    if is_loaded {
+        latest.replace(Some(stage.state().input.clone()));
+    }
+    let original = embed.source.clone();
+    use_effect_with(desk.clone(), move |desk| {
+        let desk = desk.clone();
+        move || latest.take().into_iter().for_each(|input| keep_typing(&desk, input, &original))
+    });
+    let text = use_memo((as_previewed(&embed, &stage), *form), |(embed, form)| AttrValue::from(snippet(embed, form)));
     let change = {
-        let embed = embed.clone();
+        let (embed, preview) = (embed.clone(), stage.clone());
         Callback::from(move |edit: Edit| {
-            let mut changed = (**embed).clone();
+            let mut changed = as_previewed(&embed, &preview);
             edit(&mut changed);
             embed.set(Rc::new(changed));
         })

@@ -3,8 +3,8 @@
 use regscope_scene::Lab;
 use yew::prelude::*;
 
+use super::own_work::OwnWork;
 use crate::desk::Desk;
-use crate::desk::store::{self, Record};
 use crate::examples::{self, Example};
 
 const SHADERS: (&str, &str) = ("shader", "Shaders");
@@ -27,34 +27,6 @@ pub fn Gallery(Props { desk, on_close }: &Props) -> Html {
             { for folders.into_iter().map(|(folder, title)| html! { <Folder {folder} {title} desk={desk.clone()} on_close={on_close.clone()} /> }) }
         </>
     }
-}
-
-#[component]
-fn OwnWork(Props { desk, on_close }: &Props) -> Html {
-    let redraw = use_force_update();
-    let card = |record: Record| {
-        let (id, doomed, close, redraw) = (record.id.clone(), record.id.clone(), on_close.clone(), redraw.clone());
-        let open = desk.callback(move |desk, _| {
-            desk.reopen(&id, true);
-            close.emit(());
-        });
-        let delete = desk.callback(move |desk, _| {
-            if gloo::utils::window().confirm_with_message("Delete this work for good?").unwrap_or(false) {
-                desk.forget(&doomed);
-                redraw.force_update();
-            }
-        });
-        let when = js_sys::Date::new(&(record.touched as f64).into())
-            .to_locale_string("default", &wasm_bindgen::JsValue::UNDEFINED);
-        html! {
-            <li>
-                <button class="card" onclick={open}><strong>{ &record.title }</strong><span>{ format!("Edited; last open {when}") }</span></button>
-                <button class="small" aria-label={format!("Delete {}", record.title)} onclick={delete}>{ "Delete" }</button>
-            </li>
-        }
-    };
-    let cards: Vec<_> = store::records().into_iter().filter(|record| record.edited).map(card).collect();
-    html! { if !cards.is_empty() { <h3>{ "Your work" }</h3><ul class="cards">{ for cards }</ul> } }
 }
 
 #[derive(Properties, PartialEq)]

@@ -3,6 +3,7 @@
 mod embed;
 mod gallery;
 mod help;
+mod own_work;
 mod share;
 
 use regscope_ui::copy_text;

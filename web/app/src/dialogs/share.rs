@@ -12,7 +12,7 @@ pub fn Share(DeskProps { desk }: &DeskProps) -> Html {
             { match &*fragment {
                 Ok(fragment) => html! {
                     <>
-                        <p>{ "This link holds the input, its options and edits, the step and the selection. They come after \
+                        <p>{ "This link holds the input, its options and edits, the step, the selection and any comparison. They come after \
                               the #, which a browser never sends to a server." }</p>
                         <CopyBox label="Link" text={format!("{}#{fragment}", base_url())} />
                     </>

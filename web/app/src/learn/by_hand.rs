@@ -1,21 +1,22 @@
 //! Doing the engine's whole job, and having it judged.
 
-use std::hash::Hasher;
 use std::rc::Rc;
 
 use regscope_scene::{Reply, Request, Sentence, Task, Verdict};
-use regscope_ui::{Input, SentenceText, Stage};
-use siphasher::sip::SipHasher13;
+use regscope_ui::{SentenceText, Stage};
 use web_sys::HtmlTextAreaElement;
 use yew::prelude::*;
 
+use super::drafts::{ANSWER, Draft, OtherVersions};
 use super::exercise::{ExerciseProps, verdict};
-use super::progress::Progress;
 use super::{only_if, use_loaded};
+use crate::storage::course;
 
 #[component]
 pub fn ByHand(ExerciseProps { stage, on_solved }: &ExerciseProps) -> Html {
     let task = use_loaded(stage.clone(), |stage| async move {
+        // Another tab may have gone on with the answer.
+        course::refresh().await;
         if let Some(Reply::Task(task)) = stage.ask(Request::Task).await { task.map(Rc::new) } else { None }
     });
     match task.as_deref() {
@@ -29,16 +30,6 @@ pub fn ByHand(ExerciseProps { stage, on_solved }: &ExerciseProps) -> Html {
     }
 }
 
-/// Drafts are stored under this, so it avoids the standard library's hashing, which any release of Rust may change.
-fn fingerprint(Input { source, options }: &Input) -> u32 {
-    let mut hasher = SipHasher13::new();
-    for text in [&**source].into_iter().chain(options.iter().flat_map(<[&str; 2]>::from)) {
-        hasher.write(text.as_bytes());
-        hasher.write_u8(0xff);
-    }
-    hasher.finish() as u32
-}
-
 #[derive(Properties, PartialEq)]
 struct AnswerProps {
     stage: Stage,
@@ -48,13 +39,13 @@ struct AnswerProps {
 
 #[component]
 fn Answer(AnswerProps { stage, task, on_solved }: &AnswerProps) -> Html {
-    let input = *use_memo((), |()| fingerprint(&stage.state().input));
-    let answer = use_state(|| Progress::load().draft(input).unwrap_or_else(|| task.template.clone()));
+    let draft = use_memo((), |()| Draft::open(ANSWER, &stage.state().input));
+    let answer = use_state(|| draft.text().unwrap_or(&task.template).to_owned());
     let judged = use_state(|| None::<Verdict>);
     let write = {
-        let (answer, judged) = (answer.setter(), judged.setter());
+        let (draft, answer, judged) = (draft.clone(), answer.setter(), judged.setter());
         Callback::from(move |text: String| {
-            Progress::change(|progress| progress.keep_draft(input, &text));
+            draft.keep(&text);
             answer.set(text);
             judged.set(None);
         })
@@ -91,6 +82,7 @@ fn Answer(AnswerProps { stage, task, on_solved }: &AnswerProps) -> Html {
                 <button disabled={*answer == task.template} onclick={write.reform(move |_| template.clone())}>{ "Start again" }</button>
             </div>
             { verdict(stage, judged.as_ref()) }
+            <OtherVersions {draft} />
             <details class="input"><summary>{ "The best answer known" }</summary><pre tabindex="0">{ &task.solution }</pre></details>
         </>
     }

@@ -2,43 +2,50 @@
 
 use gloo::utils::window;
 use regscope_scene::{Difficulty, Lab};
+use regscope_ui::use_stage;
 use yew::prelude::*;
 
 use super::practice::Drill;
-use super::progress::Progress;
-use super::{glossary, go_to, library, use_heading, use_loaded};
+use super::{glossary, go_to, library, progress, use_heading, use_loaded};
 use crate::desk::DeskProps;
 use crate::examples::Example;
 use crate::files::OpenButton;
 
 #[component]
 pub fn Contents(DeskProps { desk }: &DeskProps) -> Html {
-    let (heading, redraw, progress) = (use_heading("Lessons"), use_force_update(), Progress::load());
+    // The desk says when another tab's progress has been read.
+    use_stage(&desk.stage);
+    let (heading, redraw) = (use_heading("Lessons"), use_force_update());
     let index = use_loaded((), |()| library::index());
     let lessons = index.as_deref().and_then(|index| index.as_deref().ok()).unwrap_or_default();
-    let is_finished = |entry: &Example| progress.finished.iter().any(|name| name == library::name_of(entry));
+    let is_finished = |entry: &Example| progress::is_finished(library::name_of(entry));
     let numbered: Vec<_> = (1..).zip(lessons).collect();
     let shelf = |group: &[(u32, &Example)]| {
-        let cards =
-            group.iter().map(|(number, entry)| html! { <li>{ card(entry, &format!("{number}. "), &progress) }</li> });
+        let cards = group.iter().map(|(number, entry)| html! { <li>{ card(entry, &format!("{number}. ")) }</li> });
         html! { <><h3>{ &group[0].1.group }</h3><ul class="cards">{ for cards }</ul></> }
     };
     let onward = numbered.iter().find(|(_, entry)| !is_finished(entry)).map(|(number, entry)| {
-        let verb = if progress.begun.is_empty() { "Start with" } else { "Go on with" };
-        html! { <a class="primary" href={resume(entry, &progress)}>{ format!("{verb} lesson {number}") }</a> }
+        let verb = if progress::has_begun() { "Go on with" } else { "Start with" };
+        html! { <a class="primary" href={resume(entry)}>{ format!("{verb} lesson {number}") }</a> }
     });
     let own = |entry: &Example| {
         let (name, redraw) = (entry.file.clone(), redraw.clone());
+        let question = format!("Remove “{}” from this browser?", entry.title);
         let remove = move |_| {
-            library::remove_own(&name);
-            redraw.force_update();
+            if window().confirm_with_message(&question).unwrap_or(false) {
+                library::remove_own(&name);
+                redraw.force_update();
+            }
         };
-        html! { <li>{ card(entry, "", &progress) }<button class="small" aria-label={format!("Remove {}", entry.title)} onclick={remove}>{ "Remove" }</button></li> }
+        html! { <li>{ card(entry, "") }<button class="small" aria-label={format!("Remove {}", entry.title)} onclick={remove}>{ "Remove" }</button></li> }
     };
     let own: Html = library::own_lessons().iter().map(own).collect();
     let forget = move |_| {
-        if window().confirm_with_message("Forget which lessons and exercises you have done?").unwrap_or(false) {
-            Progress::forget();
+        if window()
+            .confirm_with_message("Forget which lessons and exercises you have done, and your answers?")
+            .unwrap_or(false)
+        {
+            progress::forget();
             redraw.force_update();
         }
     };
@@ -58,7 +65,7 @@ pub fn Contents(DeskProps { desk }: &DeskProps) -> Html {
 
             <h3>{ "Practice" }</h3>
             <p>{ "A new problem every time, judged by the engines. Share one by its link, or print it as a worksheet." }</p>
-            <ul class="cards drills">{ for Lab::ALL.map(|lab| drills(lab, &progress)) }</ul>
+            <ul class="cards drills">{ for Lab::ALL.map(drills) }</ul>
 
             <h3>{ "Your own lessons" }</h3>
             <p>{ "A lesson is a Markdown file whose " }<code>{ "regscope" }</code>{ " code fences become figures. " }
@@ -68,8 +75,8 @@ pub fn Contents(DeskProps { desk }: &DeskProps) -> Html {
 
             <h3>{ "Your progress" }</h3>
             <p>
-                if progress.predictions.asked > 0 { { format!("Predictions: {}. ", progress.predictions.words()) } }
-                { if Progress::is_stored() { "Progress is kept in this browser and sent nowhere." } else { "This browser's storage is full or blocked, so progress lasts only until the page is closed." } }
+                if progress::predictions().asked > 0 { { format!("Predictions: {}. ", progress::predictions().words()) } }
+                { if progress::is_stored() { "Progress is kept in this browser and sent nowhere." } else { "This browser's storage is full or blocked, so progress lasts only until the page is closed." } }
             </p>
             <p><button onclick={forget}>{ "Forget my progress" }</button></p>
         </main>
@@ -77,28 +84,28 @@ pub fn Contents(DeskProps { desk }: &DeskProps) -> Html {
 }
 
 /// Where the reader left off, or the start of a lesson that is new or finished.
-fn resume(entry: &Example, progress: &Progress) -> String {
+fn resume(entry: &Example) -> String {
     let name = library::name_of(entry);
-    let part = progress.part_of(name).filter(|_| progress.finished.iter().all(|other| other != name));
+    let part = progress::part_of(name).filter(|_| !progress::is_finished(name));
     format!("{}/{}", library::address(name), part.unwrap_or(0).saturating_add(1))
 }
 
-fn card(entry: &Example, number: &str, progress: &Progress) -> Html {
+fn card(entry: &Example, number: &str) -> Html {
     let name = library::name_of(entry);
     html! {
-        <a class="card" href={resume(entry, progress)}>
+        <a class="card" href={resume(entry)}>
             <strong>{ number }{ &entry.title }</strong>
             <span>{ &entry.shows }</span>
-            if progress.finished.iter().any(|other| other == name) {
+            if progress::is_finished(name) {
                 <em class="good">{ "✓ Finished" }</em>
-            } else if let Some(part) = progress.part_of(name) {
+            } else if let Some(part) = progress::part_of(name) {
                 <em>{ format!("At part {}", part.saturating_add(1)) }</em>
             }
         </a>
     }
 }
 
-fn drills(lab: Lab, progress: &Progress) -> Html {
+fn drills(lab: Lab) -> Html {
     let job = match lab {
         Lab::Program => "Give a program's values their registers.",
         Lab::Lcra => "Pack vectors into as few registers as you can.",
@@ -108,7 +115,7 @@ fn drills(lab: Lab, progress: &Progress) -> Html {
     };
     let button = |difficulty: Difficulty| {
         let kind = format!("{}/{}/", lab.keyword(), difficulty.name());
-        let text = match progress.solved.iter().filter(|path| path.starts_with(&kind)).count() {
+        let text = match progress::solved_count(&kind) {
             0 => difficulty.name().into(),
             solved => format!("{} · {solved} solved", difficulty.name()),
         };

@@ -1,25 +1,20 @@
 //! Where lessons come from: the site, or a teacher's own file.
 
-use std::cell::RefCell;
 use std::rc::Rc;
 
 use gloo::file::File;
 use regscope_course::{Lesson, included_example};
 
-use super::progress::{Progress, storage};
-use super::{CONTENTS, go_to};
+use super::{CONTENTS, go_to, progress};
 use crate::desk::Desk;
 use crate::examples::{Example, fetch_text};
+use crate::storage::course;
 
-const OWN_KEY: &str = "regscope.v1.lesson.";
+/// Begins the key that an opened lesson is stored under.
+pub const LESSON: &str = "lesson/";
 /// Begins the name of a lesson that was opened from a file.
 const OWN: &str = "own-";
 const MOST_BYTES: u64 = 2 << 20;
-
-thread_local! {
-    /// The file that was opened last, which storage may have had no room for.
-    static OPENED: RefCell<Option<(String, Rc<str>)>> = const { RefCell::new(None) };
-}
 
 pub async fn index() -> Result<Vec<Example>, String> {
     serde_json::from_str(&fetch_text("lessons/index.json").await?).map_err(|error| error.to_string())
@@ -66,10 +61,8 @@ pub fn open_own(desk: &Desk, file: File) {
         let complaint = read(&file).await.map(|text| {
             let stem = file_name.rsplit_once('.').map_or("", |(stem, _)| stem);
             let name = format!("{OWN}{}", js_sys::encode_uri_component(stem));
-            let key = format!("{OWN_KEY}{name}");
-            storage().map(|storage| storage.remove_item(&key).and_then(|()| storage.set_item(&key, &text)));
-            Progress::change(|progress| progress.finished.retain(|other| *other != name));
-            OPENED.set(Some((name.clone(), text.into())));
+            course::set(&format!("{LESSON}{name}"), &text);
+            progress::unfinish(&name);
             go_to(&address(&name));
         });
         desk.update(|state| {
@@ -87,24 +80,20 @@ async fn read(file: &File) -> Result<String, String> {
 }
 
 pub fn own_text(name: &str) -> Option<Rc<str>> {
-    let opened = OPENED.with_borrow(Clone::clone).filter(|(own, _)| own == name).map(|(_, text)| text);
-    opened.or_else(|| Some(storage()?.get_item(&format!("{OWN_KEY}{name}")).ok()??.into()))
+    course::get(&format!("{LESSON}{name}"))
 }
 
 /// The lessons that were opened from files, as the index would list them.
 pub fn own_lessons() -> Vec<Example> {
-    let Some(storage) = storage() else { return Vec::new() };
-    let entry = |index| {
-        let name = storage.key(index).ok()??.strip_prefix(OWN_KEY)?.to_owned();
+    let entry = |(name, text): (String, Rc<str>)| {
         let stem = String::from(js_sys::decode_uri_component(name.strip_prefix(OWN)?).ok()?);
-        let title = Some(Lesson::read(&own_text(&name)?).ok()?.title).filter(|title| !title.is_empty());
+        let title = Some(Lesson::read(&text).ok()?.title).filter(|title| !title.is_empty());
         let shows = format!("From your file {stem}.");
         Some(Example { title: title.unwrap_or(stem), shows, file: name, group: String::new() })
     };
-    (0..storage.length().unwrap_or(0)).filter_map(entry).collect()
+    course::under(LESSON).into_iter().filter_map(entry).collect()
 }
 
 pub fn remove_own(name: &str) {
-    OPENED.take();
-    storage().map(|storage| storage.remove_item(&format!("{OWN_KEY}{name}")));
+    course::remove(&format!("{LESSON}{name}"));
 }

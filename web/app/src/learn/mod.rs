@@ -3,6 +3,7 @@
 mod by_hand;
 mod clicker;
 mod contents;
+mod drafts;
 mod exercise;
 mod exhibit;
 mod glossary;
@@ -32,6 +33,7 @@ pub use welcome::{Welcome, note_arrival};
 use yew::prelude::*;
 
 use crate::desk::Desk;
+use crate::storage::{StoreError, course};
 
 pub const CONTENTS: &str = "#/lessons";
 
@@ -62,6 +64,16 @@ pub fn Page(Props { desk, page }: &Props) -> Html {
         ["worksheet", ..] if let Some(drill) = Drill::read(&words[1..]) => html! { <worksheet::Worksheet {drill} /> },
         _ => lost("There is no such page."),
     }
+}
+
+/// What the reader has brought or typed that storage has refused, and why.
+pub fn unstored_work() -> Option<(StoreError, &'static str)> {
+    let kinds = [
+        (drafts::FIGURE, "your changes to a lesson's figure"),
+        (drafts::ANSWER, "your answer"),
+        (library::LESSON, "the lesson file that you opened"),
+    ];
+    kinds.into_iter().find_map(|(kind, what)| Some((course::failure(kind)?, what)))
 }
 
 fn lost(why: &str) -> Html {

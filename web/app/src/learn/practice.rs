@@ -9,8 +9,7 @@ use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
 use super::exhibit::{Exhibit, Showing, use_exhibit};
-use super::progress::Progress;
-use super::{CONTENTS, Exercise, ExercisePanel, ExerciseSwitch, go_to, only_if, use_heading, use_loaded};
+use super::{CONTENTS, Exercise, ExercisePanel, ExerciseSwitch, go_to, only_if, progress, use_heading, use_loaded};
 use crate::desk::{Desk, base_url};
 
 /// New seeds are short enough to write on a board.
@@ -85,7 +84,7 @@ pub fn Practice(Props { desk, drill }: &Props) -> Html {
     });
     let (chosen, copied) = (use_state(|| Exercise::Predict), use_state(|| None));
     let (exercise, embed) = (*chosen, made.as_deref().and_then(|made| made.clone().ok()));
-    let stage = use_exhibit(
+    let (stage, _) = use_exhibit(
         desk,
         "Exercise",
         embed.clone().map(|embed| Showing { embed, afresh: true, visit: exercise as u32 }),
@@ -108,7 +107,7 @@ pub fn Practice(Props { desk, drill }: &Props) -> Html {
         wasm_bindgen_futures::spawn_local(async move { outcome.set(Some((drill, copy_text(&link).await))) });
     };
     let on_solved = move |()| {
-        Progress::change(|progress| progress.solve(&drill.path()));
+        progress::solve(&drill.path());
         redraw.force_update();
     };
     html! {
@@ -120,7 +119,7 @@ pub fn Practice(Props { desk, drill }: &Props) -> Html {
                 <label class="control"><span>{ "difficulty" }</span><Choice choices={difficulties} value={drill.difficulty.name()} on_change={on_difficulty} /></label>
                 <label class="control"><span>{ "seed" }</span><input class="seed" type="number" required=true min="0" max={u32::MAX.to_string()} value={drill.seed.to_string()} onchange={on_seed} /></label>
                 <button onclick={open.reform(move |_| Drill::fresh(drill.lab, drill.difficulty))}>{ "New exercise" }</button>
-                <strong class="good" role="status">{ Progress::load().solved.contains(&drill.path()).then_some("✓ Solved") }</strong>
+                <strong class="good" role="status">{ progress::is_solved(&drill.path()).then_some("✓ Solved") }</strong>
                 <div class="actions">
                     <span role="status">{ copied.filter(|(own, _)| *own == drill).map(|(_, outcome)| outcome) }</span>
                     <button onclick={copy}>{ "Copy link" }</button>

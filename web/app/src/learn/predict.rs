@@ -1,12 +1,12 @@
 //! Pausing before a decision, and asking what it will be.
 
-use regscope_scene::{Action, Look, Position, Question, Reply, Request, Sentence, Span, Subject, Verdict};
+use regscope_scene::{Position, Question, Reply, Request, Sentence, Span, Subject, Verdict};
 use regscope_ui::{SentenceText, Stage, use_stage};
 use yew::prelude::*;
 
 use super::exercise::{ExerciseProps, verdict};
 use super::focus;
-use super::progress::{Progress, Score};
+use super::progress::{self, Score};
 
 #[derive(Clone, Default)]
 struct Quiz {
@@ -65,10 +65,9 @@ pub fn Predict(ExerciseProps { stage, on_solved }: &ExerciseProps) -> Html {
     let (start, now) = (begin.clone(), stage.state().look.position.step);
     use_effect_with(stage.clone(), move |stage| {
         let stage = stage.clone();
-        let show_hints = move |value: &str| stage.act(Action::Show { key: Look::HINTS.into(), value: value.into() });
-        show_hints(Look::SHOWN_OR_HIDDEN[1]);
+        stage.begin_quiz();
         start.emit(now);
-        move || show_hints("")
+        move || stage.end_quiz()
     });
 
     let (step, question) = match &quiz.turn {
@@ -89,7 +88,7 @@ pub fn Predict(ExerciseProps { stage, on_solved }: &ExerciseProps) -> Html {
             let mut next = (*quiz).clone();
             if next.tried.is_empty() {
                 next.score.add(is_right);
-                Progress::change(|progress| progress.predictions.add(is_right));
+                progress::add_prediction(is_right);
             }
             next.tried.push(index);
             quiz.set(next);

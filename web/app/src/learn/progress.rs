@@ -1,30 +1,22 @@
-//! What the reader has done, kept in the browser. Each change reads storage afresh, so two tabs add up.
+//! What the reader has done, kept in the browser.
 
-use std::cell::RefCell;
-
-use gloo::utils::window;
 use serde::{Deserialize, Serialize};
 
-const KEY: &str = "regscope.v1.progress";
-const MOST_DRAFTS: usize = 40;
+use super::drafts;
+use crate::storage::{course, fresh_id};
+
+const WELCOMED: &str = "welcomed/";
+/// By lesson, the part that was last open.
+const BEGUN: &str = "begun/";
+const FINISHED: &str = "finished/";
+/// By the exercise's path.
+const SOLVED: &str = "solved/";
+/// Each page keeps its own score for predictions, so that no tab overwrites another's.
+const SCORE: &str = "score/";
+const KINDS: [&str; 5] = [BEGUN, FINISHED, SOLVED, SCORE, drafts::ANSWER];
 
 thread_local! {
-    /// Stands in until the page closes, once storage has refused a change.
-    static UNSTORED: RefCell<Option<Progress>> = const { RefCell::new(None) };
-}
-
-#[derive(Clone, Default, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Progress {
-    pub is_welcomed: bool,
-    /// Lessons by name, each with the part that was last open.
-    pub begun: Vec<(String, usize)>,
-    pub finished: Vec<String>,
-    /// Exercises, by their path.
-    pub solved: Vec<String>,
-    pub predictions: Score,
-    /// Answers given by hand, under a hash of their input, the latest last.
-    drafts: Vec<(u32, String)>,
+    static OWN_SCORE: String = format!("{SCORE}{}", fresh_id());
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
@@ -35,7 +27,15 @@ pub struct Score {
 
 impl Score {
     pub fn add(&mut self, is_right: bool) {
-        (self.right, self.asked) = (self.right.saturating_add(is_right.into()), self.asked.saturating_add(1));
+        *self = self.plus(Self { right: is_right.into(), asked: 1 });
+    }
+
+    fn plus(self, other: Self) -> Self {
+        Self { right: self.right.saturating_add(other.right), asked: self.asked.saturating_add(other.asked) }
+    }
+
+    fn read(json: &str) -> Self {
+        serde_json::from_str(json).unwrap_or_default()
     }
 
     pub fn words(self) -> String {
@@ -43,65 +43,70 @@ impl Score {
     }
 }
 
-pub fn storage() -> Option<web_sys::Storage> {
-    window().local_storage().ok()?
+pub fn is_welcomed() -> bool {
+    course::get(WELCOMED).is_some()
 }
 
-impl Progress {
-    pub fn load() -> Self {
-        let stored = || serde_json::from_str(&storage()?.get_item(KEY).ok()??).ok();
-        UNSTORED.with_borrow(Clone::clone).or_else(stored).unwrap_or_default()
-    }
-
-    pub fn change(change: impl FnOnce(&mut Self)) {
-        let mut progress = Self::load();
-        change(&mut progress);
-        progress.save();
-    }
-
-    fn save(self) {
-        let text = serde_json::to_string(&self).unwrap_or_default();
-        let is_stored = storage().is_some_and(|storage| storage.set_item(KEY, &text).is_ok());
-        UNSTORED.set((!is_stored).then_some(self));
-    }
-
-    pub fn is_stored() -> bool {
-        storage().is_some() && UNSTORED.with_borrow(Option::is_none)
-    }
-
-    pub fn forget() {
-        Self { is_welcomed: true, ..Self::default() }.save();
-    }
-
-    pub fn part_of(&self, lesson: &str) -> Option<usize> {
-        self.begun.iter().find(|(name, _)| name == lesson).map(|&(_, part)| part)
-    }
-
-    pub fn reach(&mut self, lesson: &str, part: usize) {
-        self.begun.retain(|(name, _)| name != lesson);
-        self.begun.push((lesson.into(), part));
-    }
-
-    pub fn finish(&mut self, lesson: &str) {
-        add_once(&mut self.finished, lesson);
-    }
-
-    pub fn solve(&mut self, exercise: &str) {
-        add_once(&mut self.solved, exercise);
-    }
-
-    pub fn draft(&self, input: u32) -> Option<String> {
-        self.drafts.iter().find(|&&(own, _)| own == input).map(|(_, answer)| answer.clone())
-    }
-
-    pub fn keep_draft(&mut self, input: u32, answer: &str) {
-        self.drafts.retain(|&(own, _)| own != input);
-        self.drafts.push((input, answer.into()));
-        self.drafts.drain(..self.drafts.len().saturating_sub(MOST_DRAFTS));
-    }
+pub fn welcome() {
+    course::set(WELCOMED, "");
 }
 
-fn add_once(names: &mut Vec<String>, name: &str) {
-    names.retain(|other| other != name);
-    names.push(name.into());
+pub fn has_begun() -> bool {
+    !course::under(BEGUN).is_empty()
+}
+
+pub fn part_of(lesson: &str) -> Option<usize> {
+    course::get(&format!("{BEGUN}{lesson}"))?.parse().ok()
+}
+
+pub fn reach(lesson: &str, part: usize) {
+    course::set(&format!("{BEGUN}{lesson}"), &part.to_string());
+}
+
+pub fn is_finished(lesson: &str) -> bool {
+    course::get(&format!("{FINISHED}{lesson}")).is_some()
+}
+
+pub fn finish(lesson: &str) {
+    course::set(&format!("{FINISHED}{lesson}"), "");
+}
+
+pub fn unfinish(lesson: &str) {
+    course::remove(&format!("{FINISHED}{lesson}"));
+}
+
+pub fn is_solved(exercise: &str) -> bool {
+    course::get(&format!("{SOLVED}{exercise}")).is_some()
+}
+
+/// How many exercises whose path begins with `kind` are solved.
+pub fn solved_count(kind: &str) -> usize {
+    course::under(&format!("{SOLVED}{kind}")).len()
+}
+
+pub fn solve(exercise: &str) {
+    course::set(&format!("{SOLVED}{exercise}"), "");
+}
+
+pub fn predictions() -> Score {
+    course::under(SCORE).iter().map(|(_, json)| Score::read(json)).fold(Score::default(), Score::plus)
+}
+
+pub fn add_prediction(is_right: bool) {
+    OWN_SCORE.with(|key| {
+        let mut score = course::get(key).map(|json| Score::read(&json)).unwrap_or_default();
+        score.add(is_right);
+        course::set(key, &serde_json::to_string(&score).expect("a score is plain data"));
+    });
+}
+
+pub fn is_stored() -> bool {
+    KINDS.iter().all(|kind| course::failure(kind).is_none())
+}
+
+pub fn forget() {
+    for kind in KINDS {
+        course::under(kind).iter().for_each(|(name, _)| course::remove(&format!("{kind}{name}")));
+    }
+    welcome();
 }

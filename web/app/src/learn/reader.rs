@@ -11,9 +11,8 @@ use yew::prelude::*;
 
 use super::clicker::{Click, KEYS, fill_screen, use_presenting};
 use super::exhibit::{Exhibit, Showing, is_narrow, use_exhibit};
-use super::progress::Progress;
 use super::prose::Typesetter;
-use super::{CONTENTS, ExercisePanel, go_to, library, loading, lost, only_if, use_heading, use_loaded};
+use super::{CONTENTS, ExercisePanel, go_to, library, loading, lost, only_if, progress, use_heading, use_loaded};
 use crate::desk::Desk;
 use crate::examples::Example;
 
@@ -56,7 +55,7 @@ fn Reader(Props { desk, name, lesson, next, part }: &Props) -> Html {
     let go = Callback::from(move |spot| state.set((spot, visit + 1)));
     let (after, before, exercise) = (lesson.after(spot), lesson.before(spot), cue.and_then(|cue| cue.exercise));
     let embed = (*use_memo(spot, |&spot| lesson.figure(spot).map(Rc::new))).clone();
-    let stage =
+    let (stage, draft) =
         use_exhibit(desk, title, embed.clone().map(|embed| Showing { embed, afresh: exercise.is_some(), visit }));
 
     let turn = {
@@ -135,7 +134,7 @@ fn Reader(Props { desk, name, lesson, next, part }: &Props) -> Html {
                 </div>
                 if let Some(embed) = embed {
                     <div class="exhibit" style={order(lit.or(part.fence).unwrap_or(part.blocks.len()), 1)}>
-                        <Exhibit desk={desk.clone()} stage={stage.clone()} {embed} title={title.to_owned()} scale={is_presenting.then(|| scale.powf(0.75))} />
+                        <Exhibit desk={desk.clone()} stage={stage.clone()} {embed} {draft} title={title.to_owned()} scale={is_presenting.then(|| scale.powf(0.75))} />
                     </div>
                 }
             </div>
@@ -147,12 +146,10 @@ fn Reader(Props { desk, name, lesson, next, part }: &Props) -> Html {
 fn remember(lesson: &str, part: usize, is_last: bool) {
     let address = format!("{}/{}", library::address(lesson), part + 1);
     history().replace_state_with_url(&JsValue::NULL, "", Some(&address)).ok();
-    Progress::change(|progress| {
-        progress.reach(lesson, part);
-        if is_last {
-            progress.finish(lesson);
-        }
-    });
+    progress::reach(lesson, part);
+    if is_last {
+        progress::finish(lesson);
+    }
 }
 
 /// A paragraph with the figure under it goes to the top.

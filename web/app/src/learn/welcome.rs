@@ -4,9 +4,8 @@ use gloo::utils::{document, window};
 use regscope_ui::{StageProps, use_stage};
 use yew::prelude::*;
 
-use super::CONTENTS;
 use super::exhibit::is_narrow;
-use super::progress::Progress;
+use super::{CONTENTS, progress};
 
 thread_local! {
     /// Someone who follows a link came for what it holds. This is read before the address is tidied.
@@ -21,13 +20,13 @@ pub fn note_arrival() {
 #[component]
 pub fn Welcome(StageProps { stage }: &StageProps) -> Html {
     use_stage(stage);
-    let is_shown = use_state(|| !CAME_BY_LINK.with(bool::clone) && !Progress::load().is_welcomed);
+    let is_shown = use_state(|| !CAME_BY_LINK.with(bool::clone) && !progress::is_welcomed());
     let has_stepped = use_state(|| false);
     if !*is_shown {
         return Html::default();
     }
     let close = Callback::from(move |_: MouseEvent| {
-        Progress::change(|progress| progress.is_welcomed = true);
+        progress::welcome();
         is_shown.set(false);
     });
     let stepped = has_stepped.setter();

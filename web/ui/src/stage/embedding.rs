@@ -1,9 +1,17 @@
 //! A stage from, and as, the forms in which it is stored and shared.
 
 use regscope_link::{Embed, Workspace};
-use regscope_scene::{Look, Position, Reply, Request};
+use regscope_scene::{Action, Look, Options, Position, Reply, Request};
 
-use super::{Input, Stage, Start};
+use super::{Input, Stage, Start, State};
+
+impl State {
+    /// The views' settings, without the hiding of hints for a quiz, which a link does not hold.
+    fn own_settings(&self) -> Options {
+        let settings = self.look.settings.clone();
+        self.hints_before_quiz.iter().fold(settings, |settings, own| settings.with(Look::HINTS, own))
+    }
+}
 
 impl Stage {
     pub fn workspace(&self) -> Workspace {
@@ -16,8 +24,7 @@ impl Stage {
         let has_run = state.run.is_some();
         Workspace {
             options: state.input.options.clone(),
-            // Hints are hidden for the sake of a question, which a link does not hold.
-            settings: state.look.settings.clone().with(Look::HINTS, ""),
+            settings: state.own_settings(),
             anchor: has_run.then(|| state.frame.anchor.clone()),
             step: has_run.then_some(state.look.position.step),
             detail: state.look.position.detail,
@@ -26,12 +33,42 @@ impl Stage {
         }
     }
 
+    /// The run's options and the views' settings in one list, as a figure takes them.
+    pub fn figure_options(&self) -> Options {
+        let state = self.state();
+        let (mut options, settings) = (state.input.options.clone(), state.own_settings());
+        // A stage that began as a figure has that figure's list in both places, and each is kept up only by its own controls.
+        let view_controls =
+            state.outline().into_iter().flat_map(|outline| &outline.views).flat_map(|view| &view.controls);
+        let run_controls = state.outline().map_or(&[][..], |outline| &outline.controls);
+        for (key, value) in settings.iter() {
+            let is_of_run = key == Options::WHAT_IF || run_controls.iter().any(|control| control.key == key);
+            if !is_of_run && (options.get(key).is_none() || view_controls.clone().any(|control| control.key == key)) {
+                options.set(key, value);
+            }
+        }
+        options
+    }
+
+    /// Hides what would answer a question at a glance, until [`Stage::end_quiz`].
+    pub fn begin_quiz(&self) {
+        self.update(|state| state.hints_before_quiz = Some(state.own_settings().get(Look::HINTS).unwrap_or("").into()));
+        self.act(Action::Show { key: Look::HINTS.into(), value: Look::SHOWN_OR_HIDDEN[1].into() });
+    }
+
+    pub fn end_quiz(&self) {
+        if let Some(value) = self.update(|state| state.hints_before_quiz.take()) {
+            self.act(Action::Show { key: Look::HINTS.into(), value });
+        }
+    }
+
     /// Replaces whatever is on the stage.
     pub fn restore(&self, workspace: Workspace) {
         let Workspace { source, options, settings, anchor, step, detail, selected, .. } = workspace;
         self.clear();
         self.update(|state| {
-            (state.look, state.breakpoints) = (Look { selected, settings, ..Look::default() }, Vec::new())
+            (state.look, state.breakpoints) = (Look { selected, settings, ..Look::default() }, Vec::new());
+            state.hints_before_quiz = None;
         });
         let start = anchor.map_or(Start::Suggested, |name| Start::Named { name, step, detail });
         self.open(Input { source: source.into(), options }, start);

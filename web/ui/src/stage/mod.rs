@@ -95,6 +95,8 @@ pub struct State {
     /// The first and the last step that the user may go to, by name.
     limit_names: [Option<String>; 2],
     pub with_notes: bool,
+    /// While a quiz hides the hints, the setting that the user had for them.
+    hints_before_quiz: Option<String>,
     /// Whether what is shown belongs to an earlier input.
     pub stale: bool,
     run: Option<Run>,
