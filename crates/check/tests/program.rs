@@ -5,8 +5,8 @@ mod program_support;
 use fastrand::Rng;
 use program_support::{misreads, random_program};
 use regscope_check::program::{Flaw, check};
-use regscope_ir::{File, Place, Program};
-use regscope_pipeline::{Code, Line, Settings, Strategy, compile};
+use regscope_ir::{Code, Line, Place, Program, RegClass};
+use regscope_pipeline::{Settings, Strategy, compile};
 use regscope_trace::Untraced;
 
 fn compiled(text: &str, strategy: Strategy, registers: u32) -> (Program, Code) {
@@ -27,7 +27,7 @@ fn wrong_register(code: &mut Code, random: &mut Rng) {
 }
 
 fn dropped_reload(code: &mut Code, random: &mut Rng) {
-    let is_reload = |_, line: &Line| matches!(line, Line::Move { from: Place { file: File::Memory, .. }, .. });
+    let is_reload = |_, line: &Line| matches!(line, Line::Move { from: Place { class: RegClass::MEMORY, .. }, .. });
     if let Some(index) = pick(code, random, is_reload) {
         code.lines[index] = Line::Nop(1);
     }

@@ -1,8 +1,8 @@
 //! The pipeline, judged by the checker.
 
 use regscope_check::program::check;
-use regscope_ir::{Access, Packing, Program, Type};
-use regscope_pipeline::{Failure, Settings, Summary, compile};
+use regscope_ir::{Access, Packing, Program, Summary, Type};
+use regscope_pipeline::{Failure, Settings, compile};
 use regscope_trace::Untraced;
 
 /// A budget in which every instruction fits with all else spilled, each operand taking a power of two.
@@ -11,7 +11,7 @@ pub fn enough_registers(program: &Program) -> u32 {
     let room = |access: &Access| {
         let ty: Type = program.value(access.value).ty;
         let bytes = if target.packing == Packing::Vec4 { 16 } else { ty.bytes().next_power_of_two() };
-        bytes.div_ceil(target.file(target.file_for(ty)).unwrap().register_bytes)
+        bytes.div_ceil(target.class(target.class_for(ty)).unwrap().register_bytes)
     };
     let need = |bundle: &[regscope_ir::Instr]| {
         let coded = || bundle.iter().filter(|instr| instr.incoming.is_empty());

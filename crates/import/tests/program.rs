@@ -1,5 +1,5 @@
 use regscope_import::program::parse;
-use regscope_ir::{File, Operand, Place, Program};
+use regscope_ir::{Operand, Place, Program, RegClass};
 
 const EVERYTHING: &str = "program Fog
 target midgard
@@ -35,7 +35,7 @@ fn without_lines(mut program: Program) -> Program {
 fn the_printer_gives_back_what_was_read() {
     let program = parse(EVERYTHING).unwrap();
     assert_eq!(program.to_string(), EVERYTHING);
-    assert_eq!(program.values[1].fixed, Some(Place { file: File::General, byte: 24 }));
+    assert_eq!(program.values[1].fixed, Some(Place { class: RegClass::GENERAL, byte: 24 }));
     assert_eq!(program.instrs[2].results[0].mask, 0xf0f);
     assert!(matches!(program.instrs[2].operands[1], Operand::Indexed { offset: -1, .. }));
 }

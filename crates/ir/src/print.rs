@@ -81,7 +81,7 @@ impl Program {
             _ = write!(text, " fixed({})", self.target.name_place(place));
         }
         if let Some(class) = value.class {
-            _ = write!(text, " class({})", class.name());
+            _ = write!(text, " class({})", self.target.class_name(class));
         }
         if let Some(shape) = value.shape {
             _ = write!(text, " shape({}, {}, {})", shape.align, shape.bound, shape.len);

@@ -2,7 +2,7 @@ use std::ops::Range;
 
 use regscope_trace::index_type;
 
-use crate::{File, Mask, OpKind, Place, Shape, Swizzle, Target, Type};
+use crate::{Clobber, Constraint, Mask, OpKind, Place, RegClass, Shape, Swizzle, Target, Type};
 
 index_type!(
     /// A named value.
@@ -47,7 +47,7 @@ pub struct Value {
     pub name: String,
     pub ty: Type,
     /// The file it starts in, where that is not left to the target.
-    pub class: Option<File>,
+    pub class: Option<RegClass>,
     /// A shape that overrides the target's.
     pub shape: Option<Shape>,
     pub fixed: Option<Place>,
@@ -72,6 +72,7 @@ pub struct Instr {
     pub operands: Vec<Operand>,
     /// For a phi, the predecessor that each operand comes from.
     pub incoming: Vec<BlockId>,
+    pub clobbers: Vec<Clobber>,
     pub unit: Option<Unit>,
     /// Whether it is in the same bundle as the instruction before it. A bundle still runs in order.
     pub joins_bundle: bool,
@@ -88,6 +89,9 @@ pub struct Access {
     /// The bytes of `lanes`. It is empty only in a result written `%v._`, which names a value and changes none of it.
     pub mask: Mask,
     pub lanes: Swizzle,
+    pub constraint: Constraint,
+    /// For a result: it may be written before the operands have been read, so it shares no byte with one.
+    pub is_early_clobber: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -205,8 +209,19 @@ impl Instr {
     pub const PIPELINE_REGISTER: &str = "pipe";
 
     pub fn new(op: Symbol, kind: OpKind, results: Vec<Access>, operands: Vec<Operand>) -> Self {
-        let incoming = Vec::new();
-        Self { op, kind, results, operands, incoming, unit: None, joins_bundle: false, line: 0, source_line: None }
+        let (incoming, clobbers) = Default::default();
+        Self {
+            op,
+            kind,
+            results,
+            operands,
+            incoming,
+            clobbers,
+            unit: None,
+            joins_bundle: false,
+            line: 0,
+            source_line: None,
+        }
     }
 
     /// The operands that read a value, in order, indices included.
@@ -222,7 +237,13 @@ impl Instr {
 
 impl Access {
     pub fn new(value: ValueId, ty: Type, lanes: Swizzle) -> Self {
-        Self { value, mask: lanes.iter().fold(0, |mask, lane| mask | ty.lane_mask(lane)), lanes }
+        let mask = lanes.iter().fold(0, |mask, lane| mask | ty.lane_mask(lane));
+        Self { value, mask, lanes, constraint: Constraint::Any, is_early_clobber: false }
+    }
+
+    /// Exactly the bytes `mask`, which may be only part of a lane.
+    pub fn of_bytes(value: ValueId, ty: Type, mask: Mask) -> Self {
+        Self { mask, ..Self::new(value, ty, ty.lanes_of(mask)) }
     }
 
     pub fn whole(value: ValueId, ty: Type) -> Self {

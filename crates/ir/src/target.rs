@@ -1,6 +1,6 @@
 use regscope_banks::Hardware;
 
-use crate::{File, Scalar, TARGETS, Type};
+use crate::{ClassInfo, ClassKind, RegClass, Scalar, TARGETS, Type};
 
 /// The facts about a GPU that allocation depends on. `docs/targets.md` gives their sources and what is left out.
 #[derive(Debug, PartialEq, Eq)]
@@ -8,7 +8,7 @@ pub struct Target {
     pub name: &'static str,
     pub title: &'static str,
     /// The general file comes first.
-    pub files: &'static [RegisterFile],
+    pub classes: &'static [ClassInfo],
     /// The budget when the user sets none.
     pub default_registers: u32,
     pub packing: Packing,
@@ -22,18 +22,6 @@ pub struct Target {
     pub prefers_swaps: bool,
     /// The bank geometry of the general file.
     pub banks: Option<Hardware>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct RegisterFile {
-    pub file: File,
-    /// A register's name is this and its number.
-    pub prefix: &'static str,
-    pub first_number: u32,
-    /// How many exist. A budget lowers this for the general and half files.
-    pub registers: u32,
-    /// The width of a register as one thread or SIMD lane sees it.
-    pub register_bytes: u32,
 }
 
 /// Where a vector may start.
@@ -77,12 +65,29 @@ impl Target {
         TARGETS.map(|target| target.name).join(", ")
     }
 
-    pub fn file(&self, file: File) -> Option<&RegisterFile> {
-        self.files.iter().find(|candidate| candidate.file == file)
+    pub fn class(&self, class: RegClass) -> Option<&ClassInfo> {
+        self.classes.iter().find(|candidate| candidate.class == class)
     }
 
-    pub fn general(&self) -> &RegisterFile {
-        &self.files[0]
+    /// The first class of a kind.
+    pub fn class_of(&self, kind: ClassKind) -> Option<RegClass> {
+        self.classes.iter().map(|info| info.class).find(|class| class.kind == kind)
+    }
+
+    pub fn class_numbered(&self, number: usize) -> Option<RegClass> {
+        self.classes.iter().map(|info| info.class).find(|class| class.index() == number)
+    }
+
+    pub fn class_named(&self, name: &str) -> Option<RegClass> {
+        self.classes.iter().find(|info| info.name.eq_ignore_ascii_case(name)).map(|info| info.class)
+    }
+
+    pub fn class_name(&self, class: RegClass) -> &'static str {
+        self.class(class).map_or("memory", |info| info.name)
+    }
+
+    pub fn general(&self) -> &ClassInfo {
+        &self.classes[0]
     }
 
     /// The largest budget.
@@ -91,9 +96,9 @@ impl Target {
     }
 
     /// The size of a file in bytes under a budget of `registers`, and 0 for a file that the target lacks.
-    pub fn file_bytes(&self, file: File, registers: u32) -> u32 {
-        self.file(file).map_or(0, |facts| {
-            facts.register_bytes * if file.is_special() { facts.registers } else { registers.min(facts.registers) }
+    pub fn class_bytes(&self, class: RegClass, registers: u32) -> u32 {
+        self.class(class).map_or(0, |facts| {
+            facts.register_bytes * if class.is_special() { facts.registers } else { registers.min(facts.registers) }
         })
     }
 
@@ -104,24 +109,24 @@ impl Target {
     }
 
     /// The ordinary file for a type: where its values live unless an operation needs them elsewhere.
-    pub fn file_for(&self, ty: Type) -> File {
-        if ty.lane_bytes() <= 2 && self.file(File::Half).is_some() { File::Half } else { File::General }
+    pub fn class_for(&self, ty: Type) -> RegClass {
+        self.class_of(ClassKind::Half).filter(|_| ty.lane_bytes() <= 2).unwrap_or(RegClass::GENERAL)
     }
 
     /// Whether values of this type are read and written in the predicate file.
     pub fn is_predicate(&self, ty: Type) -> bool {
-        ty == Type { scalar: Scalar::Bool, lanes: 1 } && self.file(File::Predicate).is_some()
+        ty == Type { scalar: Scalar::Bool, lanes: 1 } && self.class_of(ClassKind::Predicate).is_some()
     }
 
     /// The shape of `len` bytes of lanes `lane_bytes` wide, in a file of `file_bytes`.
     #[inline]
-    pub fn shape(&self, lane_bytes: u32, len: u32, file_bytes: u32) -> Shape {
+    pub fn shape(&self, lane_bytes: u32, len: u32, class_bytes: u32) -> Shape {
         let whole = len.max(lane_bytes).next_power_of_two();
         let (align, bound) = match self.packing {
             Packing::Vec4 if lane_bytes == 2 && len <= 8 => (2, 8),
             Packing::Vec4 => (lane_bytes, 16),
             Packing::Consecutive if len > lane_bytes => {
-                (lane_bytes, file_bytes.next_power_of_two().clamp(whole, Self::WIDEST_BOUND))
+                (lane_bytes, class_bytes.next_power_of_two().clamp(whole, Self::WIDEST_BOUND))
             }
             Packing::Consecutive | Packing::AlignedTuples => (whole, whole),
         };

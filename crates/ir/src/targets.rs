@@ -2,25 +2,33 @@
 
 use regscope_banks::Hardware;
 
-use crate::{File, Packing, RegisterFile, Target};
+use crate::{ClassInfo, ClassKind, Packing, RegClass, Target};
 
 pub static TARGETS: [&Target; 11] =
     [&TOY, &MIDGARD, &ADRENO, &NVIDIA, &GEN9, &GEN10, &GEN11, &GEN12LP, &XEHP, &XEHPG, &XEHPC];
 
-const fn file(
-    file: File,
-    prefix: &'static str,
-    first_number: u32,
-    registers: u32,
-    register_bytes: u32,
-) -> RegisterFile {
-    RegisterFile { file, prefix, first_number, registers, register_bytes }
+/// A class of 32-bit registers numbered from 0.
+const fn class(number: u8, kind: ClassKind, name: &'static str, prefix: &'static str, registers: u32) -> ClassInfo {
+    ClassInfo { class: RegClass::new(number, kind), name, prefix, first_number: 0, registers, register_bytes: 4 }
+}
+
+const fn general(registers: u32) -> ClassInfo {
+    class(0, ClassKind::General, "work", "r", registers)
+}
+
+const fn predicates(prefix: &'static str, registers: u32) -> ClassInfo {
+    class(5, ClassKind::Predicate, "predicate", prefix, registers)
+}
+
+/// One of Midgard's pairs of special registers, under Mesa's number for the class.
+const fn midgard_pair(number: u8, kind: ClassKind, name: &'static str, first_number: u32) -> ClassInfo {
+    ClassInfo { first_number, register_bytes: 16, ..class(number, kind, name, "r", 2) }
 }
 
 const PLAIN: Target = Target {
     name: "toy",
     title: "Toy",
-    files: &[file(File::General, "r", 0, 256, 4)],
+    classes: &[general(256)],
     default_registers: 8,
     packing: Packing::Consecutive,
     thread_steps: &[],
@@ -35,11 +43,11 @@ pub static TOY: Target = PLAIN;
 pub static MIDGARD: Target = Target {
     name: "midgard",
     title: "Mali Midgard",
-    files: &[
-        file(File::General, "r", 0, 16, 16),
-        file(File::LoadStore, "r", 26, 2, 16),
-        file(File::TextureRead, "r", 28, 2, 16),
-        file(File::TextureWrite, "r", 28, 2, 16),
+    classes: &[
+        ClassInfo { register_bytes: 16, ..general(16) },
+        midgard_pair(1, ClassKind::MemoryOperands, "ldst", 26),
+        midgard_pair(3, ClassKind::TextureOperands, "tex_read", 28),
+        midgard_pair(4, ClassKind::TextureResults, "tex_write", 28),
     ],
     default_registers: 16,
     packing: Packing::Vec4,
@@ -50,7 +58,11 @@ pub static MIDGARD: Target = Target {
 pub static ADRENO: Target = Target {
     name: "adreno",
     title: "Adreno",
-    files: &[file(File::General, "r", 0, 48, 16), file(File::Half, "hr", 0, 48, 8), file(File::Address, "a", 0, 1, 4)],
+    classes: &[
+        ClassInfo { register_bytes: 16, ..general(48) },
+        ClassInfo { register_bytes: 8, ..class(2, ClassKind::Half, "half", "hr", 48) },
+        class(6, ClassKind::Address, "address", "a", 1),
+    ],
     default_registers: 48,
     thread_steps: &[(12, 16), (13, 14), (16, 12), (19, 10), (24, 8), (32, 6), (48, 4)],
     thread_noun: "wave",
@@ -61,7 +73,7 @@ pub static ADRENO: Target = Target {
 pub static NVIDIA: Target = Target {
     name: "nvidia",
     title: "NVIDIA",
-    files: &[file(File::General, "r", 0, 255, 4), file(File::Predicate, "p", 0, 7, 4)],
+    classes: &[general(255), predicates("p", 7)],
     default_registers: 253,
     packing: Packing::AlignedTuples,
     // Each step is two short of a multiple of eight, since the program counter takes two registers as well.
@@ -83,16 +95,12 @@ pub static NVIDIA: Target = Target {
     ..PLAIN
 };
 
-const INTEL: Target = Target {
-    files: &[file(File::General, "r", 0, 128, 4), file(File::Predicate, "f", 0, 4, 4)],
-    default_registers: 128,
-    thread_steps: &[(128, 7)],
-    ..PLAIN
-};
+const INTEL: Target =
+    Target { classes: &[general(128), predicates("f", 4)], default_registers: 128, thread_steps: &[(128, 7)], ..PLAIN };
 
 /// From XeHP on, a thread may take twice the registers at the price of half the threads.
 const INTEL_LARGE: Target = Target {
-    files: &[file(File::General, "r", 0, 256, 4), file(File::Predicate, "f", 0, 4, 4)],
+    classes: &[general(256), predicates("f", 4)],
     default_registers: 256,
     thread_steps: &[(128, 8), (256, 4)],
     ..PLAIN
@@ -109,7 +117,7 @@ static XEHPG: Target =
 static XEHPC: Target = Target {
     name: "intel-xehpc",
     title: "Intel XeHPC",
-    files: &[file(File::General, "r", 0, 256, 4), file(File::Predicate, "f", 0, 8, 4)],
+    classes: &[general(256), predicates("f", 8)],
     banks: Some(Hardware::XeHPC),
     ..INTEL_LARGE
 };
@@ -119,7 +127,7 @@ mod tests {
     use super::{ADRENO, NVIDIA};
 
     #[test]
-    fn the_steps_follow_from_the_size_of_the_register_file() {
+    fn the_steps_follow_from_the_size_of_the_register_class() {
         for registers in 1..=ADRENO.default_registers {
             assert_eq!(ADRENO.threads(registers), (96 / registers * 2).min(16), "{registers}");
         }

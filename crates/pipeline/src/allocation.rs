@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use regscope_ir::{File, InstrId, Mask};
+use regscope_ir::{InstrId, Mask, RegClass, SpillId};
 use regscope_lcra::NodeId;
 use regscope_trace::Sink;
 
@@ -11,7 +11,7 @@ use crate::overlaps::Overlaps;
 use crate::place::Placer;
 use crate::ranges::Ranges;
 use crate::timeline::Timeline;
-use crate::{Choice, Event, Failure, Job, NodeKind, Nodes, Order, Reason, Spill, SpillId, Strategy, Transfer};
+use crate::{Choice, Event, Failure, Job, NodeKind, Nodes, Order, Reason, Spill, Strategy, Transfer};
 
 /// Past this many points of live range, about a billion interference entries, a program is refused.
 const MOST_AREA: u64 = 3_000_000_000;
@@ -79,7 +79,7 @@ impl<'a> Allocation<'a> {
     }
 
     /// Starts again, in the current round, with the nodes of `ranges` and nothing placed.
-    pub fn adopt(&mut self, mut ranges: Ranges, homes: &[File]) {
+    pub fn adopt(&mut self, mut ranges: Ranges, homes: &[RegClass]) {
         let first = self.nodes.len();
         ranges.make_nodes(self.job, self.timeline, homes, &mut self.nodes);
         (self.use_nodes, self.live_at_use) = (ranges.strands.into_iter().map(NodeId).collect(), ranges.live_at_use);

@@ -1,7 +1,7 @@
 //! Bank conflicts on Intel: the three sources of one instruction should not wait for each other.
 
 use regscope_banks::{Hardware, Opcode, Reg};
-use regscope_ir::{File, Instr, OpKind, Operand, Place, byte_span};
+use regscope_ir::{Instr, OpKind, Operand, Place, RegClass, byte_span};
 use regscope_lcra::NodeId;
 
 use crate::allocation::Allocation;
@@ -16,8 +16,8 @@ pub(crate) fn has_conflict(hardware: Hardware, instr: &Instr, place: impl Fn(usi
     let mut reads = 0..;
     let sources = [a, b, c].map(|operand| {
         let access = operand.access()?;
-        let place =
-            place(reads.next()?).filter(|place| place.file == File::General && matches!(operand, Operand::Value(_)))?;
+        let place = place(reads.next()?)
+            .filter(|place| place.class == RegClass::GENERAL && matches!(operand, Operand::Value(_)))?;
         Some(Reg((place.byte + byte_span(access.mask).start as i32).max(0) as u32 / 4))
     });
     hardware.conflict(Opcode::Mad, sources).any()
@@ -53,7 +53,7 @@ impl Allocation<'_> {
                 && has_conflict(hardware, timeline.instr(program, used.row), |read| {
                     match self.use_nodes[timeline.rows[used.row as usize].first_use as usize + read] {
                         source if source == node => {
-                            Some(Place { file: nodes[node].file, byte: byte as i32 - i32::from(nodes[node].offset) })
+                            Some(Place { class: nodes[node].class, byte: byte as i32 - i32::from(nodes[node].offset) })
                         }
                         source => self.placer.byte(source).map(|_| self.placer.place(nodes, source)),
                     }

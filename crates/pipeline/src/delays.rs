@@ -1,9 +1,9 @@
 //! Nops for the delays that are left once spill code and copies are in. A block waits out its own delays before it ends.
 
-use regscope_ir::{File, Mask, Place, Program, byte_span};
+use regscope_ir::{ClassKind, Code, Line, Mask, Place, Program, RegClass, byte_span};
 use regscope_schedule::{Kind, LONGEST_DELAY};
 
-use crate::{Code, Line, schedule};
+use crate::schedule;
 
 /// A result that may not be ready yet.
 struct Pending {
@@ -41,14 +41,18 @@ fn effects(program: &Program, code: &Code, line: &Line) -> Option<Effects> {
         }
         Line::Recompute { instr, place, .. } => {
             let instr = program.instr(instr);
-            let kind = if place.file == File::Address { Kind::AddressWrite } else { schedule::kind(program, instr) };
+            let kind = if place.class.kind == ClassKind::Address {
+                Kind::AddressWrite
+            } else {
+                schedule::kind(program, instr)
+            };
             simple(kind, Vec::new(), place, instr.results[0].mask)
         }
         Line::Move { to, from, mask, .. } => {
-            let kind = match to.file {
-                _ if from.file == File::Memory => Kind::Texture,
-                File::Memory => Kind::Texture,
-                File::Address => Kind::AddressWrite,
+            let kind = match to.class.kind {
+                _ if from.class == RegClass::MEMORY => Kind::Texture,
+                ClassKind::SpillSlots => Kind::Texture,
+                ClassKind::Address => Kind::AddressWrite,
                 _ => Kind::Alu,
             };
             simple(kind, vec![(0, from, mask)], to, mask)
@@ -65,7 +69,7 @@ fn effects(program: &Program, code: &Code, line: &Line) -> Option<Effects> {
 
 fn overlap(one: Place, one_mask: Mask, other: Place, other_mask: Mask) -> bool {
     let has = |byte: i32| (0..16).contains(&byte) && other_mask >> byte & 1 == 1;
-    one.file == other.file
+    one.class == other.class
         && byte_span(one_mask).any(|byte| one_mask >> byte & 1 == 1 && has(one.byte + byte as i32 - other.byte))
 }
 

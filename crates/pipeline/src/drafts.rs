@@ -5,11 +5,11 @@
 
 use std::ops::Range;
 
-use regscope_ir::{Access, BlockId, InstrId, Mask, OpKind, Program, ValueId};
+use regscope_ir::{Access, BlockId, Cause, InstrId, Mask, OpKind, Program, ValueId};
 use regscope_lcra::NodeId;
 
 use crate::timeline::{PhiInput, Role, indices};
-use crate::{Cause, Compiled, Groups, Node, NodeKind, Nodes, Point, Side, Timeline, Touches, Transfer};
+use crate::{Compiled, Groups, Node, NodeKind, Nodes, Point, Side, Timeline, Touches, Transfer};
 
 pub struct Drafts {
     /// Scheduled, each block's label first.

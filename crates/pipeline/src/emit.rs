@@ -1,6 +1,9 @@
 //! Writes out the allocated program: its instructions with their places, the spill code, and the copies of the phis.
 
-use regscope_ir::{BlockId, File, InstrId, OpKind, Place, ValueId};
+use regscope_ir::{
+    BlockId, Cause, ClassKind, Code, CodeBlock, InstrId, Line, OpKind, Origin, Place, RegClass, SpillId, Summary,
+    ValueId,
+};
 use regscope_lcra::NodeId;
 use regscope_trace::Sink;
 
@@ -9,7 +12,7 @@ use crate::banks::has_conflict;
 use crate::phis::Lowering;
 use crate::ranges::IN_MEMORY;
 use crate::timeline::{Row, Site, indices};
-use crate::{Cause, Code, CodeBlock, Event, Line, NodeKind, Origin, Side, SpillId, Summary, Transfer, delays};
+use crate::{Event, NodeKind, Side, Transfer, delays};
 
 pub(crate) struct Emitter<'a> {
     pub allocation: &'a Allocation<'a>,
@@ -117,14 +120,14 @@ impl Emitter<'_> {
             if let Some(instr) = allocation.timeline.recipe(value).filter(|_| !in_memory(transfer.to)) {
                 let place = self.place(transfer.to, value).0;
                 self.code.lines.push(Line::Recompute { instr, place, cause });
-                self.address = self.address.filter(|_| place.file != File::Address);
+                self.address = self.address.filter(|_| place.class.kind != ClassKind::Address);
             }
             return;
         }
         let ((from, from_spill), (to, to_spill)) = (self.place(transfer.from, value), self.place(transfer.to, value));
         let cause = from_spill.or(to_spill).map_or(cause, Cause::Spill);
         let line = Line::Move { to, from, mask, value: Some(value), cause };
-        if to.file != File::Address || self.address.replace(line) != Some(line) {
+        if to.class.kind != ClassKind::Address || self.address.replace(line) != Some(line) {
             self.code.lines.push(line);
         }
     }
@@ -144,7 +147,8 @@ impl Emitter<'_> {
             // An instruction that is left out still gives its value a new meaning.
             if let Some(Line::Move { value, .. }) = self.address {
                 let overwrites = |index: usize| {
-                    Some(timeline.uses[index].value) == value || nodes[use_nodes[index]].file == File::Address
+                    Some(timeline.uses[index].value) == value
+                        || nodes[use_nodes[index]].class.kind == ClassKind::Address
                 };
                 self.address = self.address.filter(|_| !(first_result..end).any(overwrites));
             }
@@ -160,8 +164,8 @@ impl Emitter<'_> {
             (first_result..end).chain(first..first_result).for_each(|index| {
                 let place = self.places[use_nodes[index].index()];
                 // A read of bytes that nothing writes has no node in the file that it needs.
-                let need = timeline.uses[index].need.filter(|&need| need != place.file);
-                self.code.places.push(need.map_or(place, |file| Place { file, byte: 0 }));
+                let need = timeline.uses[index].need.filter(|&need| need != place.class);
+                self.code.places.push(need.map_or(place, |class| Place { class, byte: 0 }));
             });
             if kind == OpKind::Move || !kind.emits_code() {
                 let line = self.code.lines[self.code.lines.len() - 1];
@@ -172,26 +176,24 @@ impl Emitter<'_> {
 
     fn note_places(&mut self) {
         let Allocation { nodes, placer, .. } = self.allocation;
-        let mut ends = [0; File::REGISTERS.len()];
+        let mut ends = [0; RegClass::COUNT];
         self.places.extend(nodes.ids().zip(&nodes.list).map(|(id, node)| {
             if let Some(byte) = placer.byte(id).filter(|_| node.shape.len > 0) {
-                ends[node.file as usize] = ends[node.file as usize].max(byte + node.shape.len);
+                ends[node.class.index()] = ends[node.class.index()].max(byte + node.shape.len);
             }
             placer.place(nodes, id)
         }));
-        File::REGISTERS
-            .into_iter()
-            .zip(ends)
-            .filter(|&(_, end)| end > 0)
-            .for_each(|(file, end)| self.note_use(file, end));
+        for info in self.allocation.job.program.target.classes {
+            self.note_use(info.class, ends[info.class.index()]);
+        }
     }
 
     /// Counts the registers of a file up to byte `end` as used.
-    pub fn note_use(&mut self, file: File, end: u32) {
-        let (summary, files) = (&mut self.code.summary, self.allocation.job.program.target.files);
-        let (count, facts) = match file {
-            File::General => (&mut summary.registers, &files[0]),
-            File::Half => (&mut summary.half_registers, &files[1]),
+    pub fn note_use(&mut self, class: RegClass, end: u32) {
+        let (summary, classes) = (&mut self.code.summary, self.allocation.job.program.target.classes);
+        let (count, facts) = match class {
+            RegClass::GENERAL => (&mut summary.registers, &classes[0]),
+            _ if class.kind == ClassKind::Half => (&mut summary.half_registers, &classes[1]),
             _ => return,
         };
         if end > *count * facts.register_bytes {
@@ -217,8 +219,8 @@ impl Emitter<'_> {
                     }
                 }
                 Line::Recompute { .. } => summary.recomputes += 1,
-                Line::Move { to: Place { file: File::Memory, .. }, .. } => summary.spills += 1,
-                Line::Move { from: Place { file: File::Memory, .. }, .. } => summary.fills += 1,
+                Line::Move { to: Place { class: RegClass::MEMORY, .. }, .. } => summary.spills += 1,
+                Line::Move { from: Place { class: RegClass::MEMORY, .. }, .. } => summary.fills += 1,
                 Line::Move { .. } | Line::Literal { .. } => summary.moves += 1,
                 Line::Swap { .. } => {
                     (summary.moves, summary.instructions) = (summary.moves + 3, summary.instructions + 2)

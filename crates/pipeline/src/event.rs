@@ -1,10 +1,5 @@
-use regscope_ir::{BlockId, Mask, Place, Symbol, ValueId};
+use regscope_ir::{BlockId, Mask, Place, SpillId, Symbol, ValueId};
 use regscope_lcra::{Benefit, NodeId};
-
-regscope_trace::index_type!(
-    /// An index into [`crate::Compiled::spills`].
-    pub SpillId
-);
 
 /// One decision, from the first round to the last copy. Nodes keep their places from one round to the next.
 #[derive(Clone, Debug, PartialEq, Eq)]

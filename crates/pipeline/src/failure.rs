@@ -1,4 +1,4 @@
-use regscope_ir::{File, InstrId, Program, ValueId};
+use regscope_ir::{InstrId, Program, RegClass, ValueId};
 use regscope_lcra::NodeId;
 
 /// Why a program has no allocation.
@@ -12,7 +12,7 @@ pub enum Failure {
     Collision { value: ValueId, other: Option<ValueId>, instr: Option<InstrId> },
     /// There is no room for `node`, and nothing left whose spill would make some. `pinned` is a fixed or no-spill value
     /// among those in the way.
-    NeverFits { node: NodeId, value: ValueId, file: File, instr: Option<InstrId>, pinned: Option<ValueId> },
+    NeverFits { node: NodeId, value: ValueId, class: RegClass, instr: Option<InstrId>, pinned: Option<ValueId> },
     /// So much is live at once, for so long, that the interference is past the limit.
     TooLarge,
     /// The live sets of all the blocks together are past the limit.
@@ -50,8 +50,9 @@ impl Failure {
             Self::Collision { value, .. } => {
                 format!("{}, which a `writeout` may change while it is live", fixed(value))
             }
-            Self::NeverFits { value, file, pinned, .. } => {
-                let room = if file.is_special() { format!("the {} registers", file.name()) } else { registers };
+            Self::NeverFits { value, class, pinned, .. } => {
+                let room =
+                    if class.is_special() { format!("the {} registers", target.class_name(class)) } else { registers };
                 let why = match pinned {
                     Some(pinned) => format!("%{} may not be spilled", name(pinned)),
                     None => "all else is spilled".into(),

@@ -6,7 +6,6 @@
 
 mod allocation;
 mod banks;
-mod code;
 mod delays;
 mod drafts;
 mod emit;
@@ -14,7 +13,6 @@ mod event;
 mod failure;
 mod fixes;
 mod groups;
-mod listing;
 mod liveness;
 mod node;
 mod overlaps;
@@ -34,12 +32,11 @@ mod touches;
 mod tuned;
 mod victims;
 
-use regscope_ir::{Flow, Program};
+use regscope_ir::{Code, Flow, Program, Summary};
 use regscope_trace::{Sink, Untraced};
 
-pub use code::{Cause, Code, CodeBlock, Line, Origin, Summary};
 pub use drafts::{Content, DraftRow, Drafts, Errand, slot_name};
-pub use event::{Candidate, Choice, EdgeCopy, Event, Progress, Reason, Remedy, Spill, SpillId};
+pub use event::{Candidate, Choice, EdgeCopy, Event, Progress, Reason, Remedy, Spill};
 pub use failure::Failure;
 pub use fixes::{Position, Proposal, apply_what_if, proposals};
 pub use groups::Groups;

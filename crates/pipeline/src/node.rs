@@ -1,10 +1,10 @@
 use std::ops::{Index, IndexMut, Range};
 
-use regscope_ir::{File, Mask, Program, Shape, ValueId, byte_span};
+use regscope_ir::{Mask, Program, RegClass, Shape, SpillId, ValueId, byte_span};
 use regscope_lcra::NodeId;
 
+use crate::Point;
 use crate::timeline::indices;
-use crate::{Point, SpillId};
 
 /// Something that takes one place for all its life. Two nodes interfere where a [`Def`] of one is in a [`Segment`] of
 /// the other.
@@ -13,7 +13,7 @@ pub struct Node {
     /// Meaningless for a [`NodeKind::Clobber`].
     pub value: ValueId,
     pub kind: NodeKind,
-    pub file: File,
+    pub class: RegClass,
     /// The byte of the value that is the node's byte 0. The masks of its defs and segments count from there.
     pub offset: u8,
     pub shape: Shape,
@@ -77,7 +77,14 @@ impl Node {
 
     /// A node that holds the bytes `mask` of a value, and is yet to be given its ranges.
     #[inline]
-    pub(crate) fn new(program: &Program, budget: u32, value: ValueId, kind: NodeKind, file: File, mask: Mask) -> Self {
+    pub(crate) fn new(
+        program: &Program,
+        budget: u32,
+        value: ValueId,
+        kind: NodeKind,
+        class: RegClass,
+        mask: Mask,
+    ) -> Self {
         let (facts, target) = (program.value(value), program.target);
         let is_trimmed = kind == NodeKind::Temporary || kind == NodeKind::Piece && facts.fixed.is_none();
         let span = if is_trimmed { byte_span(mask) } else { 0..facts.ty.bytes() };
@@ -87,19 +94,19 @@ impl Node {
         let shape = match facts.shape {
             Some(shape) if is_trimmed => Shape { len, bound: shape.bound.max(len.next_power_of_two()), ..shape },
             Some(shape) => shape,
-            None => target.shape(lane, len, target.file_bytes(file, budget)),
+            None => target.shape(lane, len, target.class_bytes(class, budget)),
         };
         let fixed = facts.fixed.filter(|_| kind != NodeKind::Temporary).map(|place| place.byte as u32);
-        let is_pinned = kind == NodeKind::Temporary || fixed.is_some() || facts.no_spill && !file.is_special();
+        let is_pinned = kind == NodeKind::Temporary || fixed.is_some() || facts.no_spill && !class.is_special();
         let spill_cost = if is_pinned { -1 } else { facts.spill_cost as i32 };
-        Self { value, kind, file, offset: offset as u8, shape, fixed, spill_cost, ..Self::clobber(0) }
+        Self { value, kind, class, offset: offset as u8, shape, fixed, spill_cost, ..Self::clobber(0) }
     }
 
     pub(crate) fn clobber(byte: u32) -> Self {
         Self {
             value: ValueId(0),
             kind: NodeKind::Clobber,
-            file: File::General,
+            class: RegClass::GENERAL,
             offset: 0,
             shape: Shape { align: 0, bound: 0, len: 0 },
             fixed: Some(byte),
@@ -125,7 +132,7 @@ impl Node {
 
     /// What the LCRA engine knows of it.
     pub(crate) fn for_lcra(&self) -> regscope_lcra::Node {
-        let (Shape { align, bound, len }, class) = (self.shape, regscope_lcra::ClassId(self.file as u32));
+        let (Shape { align, bound, len }, class) = (self.shape, regscope_lcra::ClassId(self.class.index() as u32));
         regscope_lcra::Node { class, align, bound, len, spill_cost: self.spill_cost, forced: self.fixed }
     }
 }

@@ -5,11 +5,13 @@
 //! for it until the copy is done. So the copy works however many of its ends are in memory.
 
 use regscope_copies::physical::{self, Instr, Lowerer, Reg, RegCopy, Scratch, Source};
-use regscope_ir::{BlockId, File, Mask, Operand, Packing, Place, Symbol, ValueId, byte_span, bytes_mask};
+use regscope_ir::{
+    BlockId, Cause, Line, Mask, Operand, Packing, Place, RegClass, Symbol, Target, ValueId, byte_span, bytes_mask,
+};
 
 use crate::emit::Emitter;
 use crate::timeline::PhiInput;
-use crate::{Cause, EdgeCopy, Line, Point};
+use crate::{EdgeCopy, Point};
 
 /// A run of bytes of a phi's result.
 #[derive(Clone, Copy)]
@@ -37,17 +39,22 @@ const SCRATCH: u32 = 1 << 31;
 
 /// Every register file moves to every other, so all of them are general registers to the engine.
 fn encode(place: Place) -> Reg {
-    match place.file {
-        File::Memory => Reg { file: physical::File::Memory, index: place.byte as u32 },
-        file => Reg::gpr((file as u32) << 16 | place.byte as u32),
+    match place.class {
+        RegClass::MEMORY => Reg { file: physical::File::Memory, index: place.byte as u32 },
+        class => Reg::gpr((class.index() as u32) << 16 | place.byte as u32),
     }
 }
 
-fn decode(reg: Reg, scratch: &[Place]) -> Place {
+fn decode(target: &Target, reg: Reg, scratch: &[Place]) -> Place {
     match reg.file {
-        physical::File::Memory => Place { file: File::Memory, byte: reg.index as i32 },
+        physical::File::Memory => Place { class: RegClass::MEMORY, byte: reg.index as i32 },
         _ if reg.index >= SCRATCH => scratch[(reg.index - SCRATCH) as usize],
-        _ => Place { file: File::REGISTERS[reg.index as usize >> 16], byte: (reg.index & 0xffff) as i32 },
+        _ => Place {
+            class: target
+                .class_numbered(reg.index as usize >> 16)
+                .expect("the engine names only the registers that it was given"),
+            byte: (reg.index & 0xffff) as i32,
+        },
     }
 }
 
@@ -65,9 +72,9 @@ impl Lowering {
             let value = phi.results[0].value;
             let home = emitter.place(Some(allocation.use_nodes[result]), value).0;
             let (live, saved) = (allocation.live_at_use[result], allocation.saves.get(result).copied().unwrap_or(0));
-            let ends = match home.file {
+            let ends = match home.class {
                 _ if saved == 0 => [(home, live), (home, 0)],
-                File::Memory => [(home, live | saved), (home, 0)],
+                RegClass::MEMORY => [(home, live | saved), (home, 0)],
                 _ => [(home, live), (emitter.slot(value.index()), saved)],
             };
             for (to, wanted) in ends.into_iter().filter(|&(_, wanted)| wanted != 0) {
@@ -116,7 +123,7 @@ impl Lowering {
             return self.write(emitter, &[]);
         }
         let parked = free.is_empty().then(|| emitter.slot(program.values.len() + 1));
-        let borrowed = Place { file: File::General, byte: 0 };
+        let borrowed = Place { class: RegClass::GENERAL, byte: 0 };
         let carry = |to, from| Line::Move { to, from, mask: bytes_mask(width), value: None, cause: Cause::Phi };
         if let Some(parked) = parked {
             self.divert(width, parked);
@@ -187,9 +194,9 @@ impl Lowering {
 
     /// Has the copy use `parked` in place of the first `width` bytes of the general file.
     fn divert(&mut self, width: u32, parked: Place) {
-        self.align_atoms(&[Place { file: File::General, byte: width as i32 }]);
+        self.align_atoms(&[Place { class: RegClass::GENERAL, byte: width as i32 }]);
         let divert = |place: Place| {
-            if place.file == File::General && place.byte < width as i32 { parked.plus(place.byte) } else { place }
+            if place.class == RegClass::GENERAL && place.byte < width as i32 { parked.plus(place.byte) } else { place }
         };
         self.atoms.iter_mut().for_each(|atom| (atom.to, atom.from) = (divert(atom.to), atom.from.map(divert)));
     }
@@ -201,7 +208,7 @@ impl Lowering {
         let mut take = |place: Place, mask: Mask| {
             let bytes = byte_span(mask);
             let run = |byte: u32| (place.byte + byte as i32) as usize >> width.ilog2();
-            if place.file == File::General && mask != 0 {
+            if place.class == RegClass::GENERAL && mask != 0 {
                 busy.iter_mut().take(run(bytes.end - 1) + 1).skip(run(bytes.start)).for_each(|run| *run = true);
             }
         };
@@ -213,7 +220,7 @@ impl Lowering {
             take(allocation.placer.place(&allocation.nodes, node).plus(allocation.nodes[node].offset.into()), mask);
         });
         let free = (0..).zip(busy).filter(|&(_, busy)| !busy).take(2);
-        free.map(|(run, _)| Place { file: File::General, byte: run * width as i32 }).collect()
+        free.map(|(run, _)| Place { class: RegClass::GENERAL, byte: run * width as i32 }).collect()
     }
 
     /// Gives whether the engine could do it with this much scratch.
@@ -228,16 +235,17 @@ impl Lowering {
     }
 
     fn write(&self, emitter: &mut Emitter, scratch: &[Place]) {
+        let target = emitter.allocation.job.program.target;
         let copies = self.roles.iter().filter_map(|event| match event {
             regscope_copies::Event::Emitted { copy, .. } => Some(copy),
             _ => None,
         });
         for (instr, copy) in self.instrs.iter().zip(copies) {
             let Atom { value, offset, len, from, .. } = self.atoms[copy.index()];
-            let (mask, place) = (bytes_mask(len) << offset, |reg| decode(reg, scratch).plus(-(offset as i32)));
+            let (mask, place) = (bytes_mask(len) << offset, |reg| decode(target, reg, scratch).plus(-(offset as i32)));
             let (Instr::Copy(written, _) | Instr::Swap(written, _)) = *instr;
-            let end = decode(written, scratch).plus(len as i32);
-            emitter.note_use(end.file, end.byte as u32);
+            let end = decode(target, written, scratch).plus(len as i32);
+            emitter.note_use(end.class, end.byte as u32);
             emitter.code.lines.extend(match *instr {
                 Instr::Swap(a, b) => Some(Line::Swap { a: place(a), b: place(b), mask }),
                 Instr::Copy(to, Source::Reg(from)) => {

@@ -1,6 +1,6 @@
 //! First fit for one node at a time, against the nodes placed so far.
 
-use regscope_ir::{File, Place, Target};
+use regscope_ir::{Place, RegClass, Target};
 use regscope_lcra::{Class, NodeId, Offsets, Starts};
 
 use crate::Nodes;
@@ -14,7 +14,7 @@ pub(crate) struct Placer {
     /// The placed nodes.
     pub overlaps: Overlaps,
     positions: Vec<u32>,
-    classes: [Class; File::REGISTERS.len()],
+    classes: [Class; RegClass::COUNT],
     starts: Starts,
     pub count: u32,
 }
@@ -27,24 +27,24 @@ impl Default for Placer {
 
 impl Placer {
     pub fn new(overlaps: Overlaps) -> Self {
-        let class = |file| Class { name: String::new(), start: file as u32 * FILE_SPACING, size: 0 };
+        let class = |number| Class { name: String::new(), start: number as u32 * FILE_SPACING, size: 0 };
         Self {
             overlaps,
             positions: Vec::new(),
-            classes: File::REGISTERS.map(class),
+            classes: std::array::from_fn(class),
             starts: Starts::default(),
             count: 0,
         }
     }
 
     pub fn open_registers(&mut self, target: &Target, registers: u32) {
-        for (class, file) in self.classes.iter_mut().zip(File::REGISTERS) {
-            class.size = target.file_bytes(file, registers);
+        for info in target.classes {
+            self.classes[info.class.index()].size = target.class_bytes(info.class, registers);
         }
     }
 
-    pub fn file_bytes(&self, file: File) -> u32 {
-        self.classes[file as usize].size
+    pub fn class_bytes(&self, class: RegClass) -> u32 {
+        self.classes[class.index()].size
     }
 
     /// Where a node is, counted from the start of its file.
@@ -59,13 +59,13 @@ impl Placer {
     /// Where the node's value is. A node that needs no place is said to be at the start of its file.
     #[inline]
     pub fn place(&self, nodes: &Nodes, node: NodeId) -> Place {
-        Place { file: nodes[node].file, byte: self.byte(node).unwrap_or(0) as i32 - i32::from(nodes[node].offset) }
+        Place { class: nodes[node].class, byte: self.byte(node).unwrap_or(0) as i32 - i32::from(nodes[node].offset) }
     }
 
     /// Crosses off the starts that placed nodes rule out for `node`, and gives the first that is left.
     #[inline]
     pub fn first_fit(&mut self, nodes: &Nodes, node: NodeId) -> Option<u32> {
-        let class = &self.classes[nodes[node].file as usize];
+        let class = &self.classes[nodes[node].class.index()];
         self.starts.reset(class, (class.size + 1).saturating_sub(nodes[node].shape.len));
         let mut forbid = self.starts.forbidder();
         let positions = &self.positions;
@@ -76,14 +76,14 @@ impl Placer {
 
     /// After [`Self::first_fit`], crosses off `byte` too and gives the next start.
     pub fn next_fit(&mut self, nodes: &Nodes, node: NodeId, byte: u32) -> Option<u32> {
-        let start = self.classes[nodes[node].file as usize].start;
+        let start = self.classes[nodes[node].class.index()].start;
         self.starts.forbidder()(start + byte, Offsets::between(1, 1));
         self.starts.first_open(&nodes[node].for_lcra())
     }
 
     /// A placed node that `node` would collide with at `byte`.
     pub fn blocker(&self, nodes: &Nodes, node: NodeId, byte: u32) -> Option<NodeId> {
-        let position = i64::from(self.classes[nodes[node].file as usize].start + byte);
+        let position = i64::from(self.classes[nodes[node].class.index()].start + byte);
         let mut blocker = None;
         self.overlaps.around(nodes, node, |other, offsets| {
             if offsets.contains(position - i64::from(self.positions[other.index()])) {
@@ -98,7 +98,7 @@ impl Placer {
         let shape = nodes[node].shape;
         byte.is_multiple_of(shape.align)
             && byte % shape.bound + shape.len <= shape.bound
-            && byte + shape.len <= self.file_bytes(nodes[node].file)
+            && byte + shape.len <= self.class_bytes(nodes[node].class)
     }
 
     #[inline]
@@ -106,7 +106,7 @@ impl Placer {
         if self.positions.len() < nodes.len() {
             self.positions.resize(nodes.len() + nodes.len() / 2, UNPLACED);
         }
-        self.positions[node.index()] = self.classes[nodes[node].file as usize].start + byte;
+        self.positions[node.index()] = self.classes[nodes[node].class.index()].start + byte;
         self.overlaps.insert(nodes, node);
         self.count += 1;
     }

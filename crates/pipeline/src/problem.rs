@@ -1,6 +1,6 @@
 //! Any round as a problem for the LCRA engine, its views and its diagnosis.
 
-use regscope_ir::{File, Packing, Place, Program};
+use regscope_ir::{ClassKind, Packing, Place, Program, RegClass};
 use regscope_lcra::{Class, ClassId, Interference, NodeId, Problem};
 
 use crate::overlaps::Overlaps;
@@ -17,22 +17,22 @@ impl Compiled {
     }
 
     /// Where a file starts among a problem's positions: on Midgard where Mesa has it, and elsewhere out of reach.
-    pub fn class_start(program: &Program, file: File) -> u32 {
-        match program.target.file(file) {
+    pub fn class_start(program: &Program, class: RegClass) -> u32 {
+        match program.target.class(class) {
             Some(facts) if program.target.packing == Packing::Vec4 => facts.first_number * facts.register_bytes,
-            Some(_) => file as u32 * 2048,
+            Some(_) => class.index() as u32 * 2048,
             None => 0,
         }
     }
 
     /// Where a node's value is when the node starts at `byte` of its file.
     pub fn place_of(&self, node: NodeId, byte: u32) -> Place {
-        Place { file: self.nodes[node].file, byte: byte as i32 - i32::from(self.nodes[node].offset) }
+        Place { class: self.nodes[node].class, byte: byte as i32 - i32::from(self.nodes[node].offset) }
     }
 
     /// The problem that a round faced, or `None` if it has more than 20 million entries.
     ///
-    /// Nodes keep their numbers and a class is numbered as its [`File`]. Nodes that the round no longer has, or that
+    /// Nodes keep their numbers and a class is numbered as its [`RegClass`]. Nodes that the round no longer has, or that
     /// need no place, have no alignment.
     pub fn problem(&self, program: &Program, round: u32) -> Option<Problem> {
         let known = self.nodes.list.partition_point(|node| node.rounds.start <= round);
@@ -76,14 +76,14 @@ impl Nodes {
         // A value that is written again and again meets the same neighbours each time.
         let mut last_met = vec![None; listed.len()];
         for &node in &members {
-            let file = nodes[node].file;
-            let forced = nodes[node].fixed.map(|byte| byte + Compiled::class_start(program, file));
+            let class = nodes[node].class;
+            let forced = nodes[node].fixed.map(|byte| byte + Compiled::class_start(program, class));
             shapes[number(node).index()] = regscope_lcra::Node { forced, ..nodes[node].for_lcra() };
             for def in nodes.defs(node) {
                 overlaps.over(def.at, |other, mask| {
                     let meeting = Some((node, def.mask, mask));
                     let is_new = std::mem::replace(&mut last_met[number(other).index()], meeting) != meeting;
-                    if is_new && other != node && twin(file) != Some(nodes[other].file) {
+                    if is_new && other != node && twin(class) != Some(nodes[other].class.kind) {
                         interference.add(number(node), def.mask, number(other), mask);
                     }
                 });
@@ -93,15 +93,18 @@ impl Nodes {
             }
         }
 
-        let last_file = target.files.iter().map(|facts| facts.file as usize).max().unwrap_or(0);
-        let class = |&file: &File| {
-            let size = target.file_bytes(file, registers);
-            let name = if size == 0 { "unused" } else { file.name() };
-            Class { name: name.into(), start: Compiled::class_start(program, file), size }
+        let last_class = target.classes.iter().map(|facts| facts.class.index()).max().unwrap_or(0);
+        let class = |number: usize| match target.class_numbered(number) {
+            Some(class) => Class {
+                name: target.class_name(class).into(),
+                start: Compiled::class_start(program, class),
+                size: target.class_bytes(class, registers),
+            },
+            None => Class { name: "unused".into(), start: 0, size: 0 },
         };
-        let classes = File::REGISTERS[..=last_file].iter().map(class).collect();
-        let texture = (ClassId(File::TextureRead as u32), ClassId(File::TextureWrite as u32));
-        let disjoint = target.file(File::TextureRead).map(|_| texture);
+        let classes = (0..=last_class).map(class).collect();
+        let id = |kind| target.class_of(kind).map(|class| ClassId::new(class.index()));
+        let disjoint = id(ClassKind::TextureOperands).zip(id(ClassKind::TextureResults));
         let problem = Problem::new(classes, disjoint.as_slice(), shapes, interference, target.general().register_bytes);
         Some(problem.ok()?.with_partial_bounds(target.packing != Packing::Vec4))
     }

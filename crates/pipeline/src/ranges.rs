@@ -1,12 +1,12 @@
 //! From liveness to nodes: one backward walk that finds where each value is defined and where it is live.
 
-use regscope_ir::{BlockId, File, MIDGARD, Mask, OpKind, Program, Unit, ValueId};
+use regscope_ir::{BlockId, Cause, MIDGARD, Mask, OpKind, Program, RegClass, SpillId, Unit, ValueId};
 use regscope_lcra::NodeId;
 
 use crate::liveness::{LiveSet, Liveness};
 use crate::timeline::{Role, Site, Timeline, Use, indices};
 use crate::tuned::Cuts;
-use crate::{Cause, Def, Job, Node, NodeKind, Nodes, Point, Segment, Side, SpillId, Transfer};
+use crate::{Def, Job, Node, NodeKind, Nodes, Point, Segment, Side, Transfer};
 
 /// In place of a node: the use is served by memory.
 pub(crate) const IN_MEMORY: NodeId = NodeId(u32::MAX);
@@ -79,7 +79,7 @@ impl Ranges {
     }
 
     /// Adds a node for each value or piece, and puts the nodes in the strands' stead.
-    pub fn make_nodes(&mut self, job: Job, timeline: &Timeline, homes: &[File], nodes: &mut Nodes) {
+    pub fn make_nodes(&mut self, job: Job, timeline: &Timeline, homes: &[RegClass], nodes: &mut Nodes) {
         let Job { program, budget, .. } = job;
         let first = nodes.len();
         if self.parents.is_none() {
@@ -119,7 +119,7 @@ impl Ranges {
     }
 
     /// Makes a node of each set of joined strands, in order of first use.
-    fn number_pieces(&mut self, job: Job, timeline: &Timeline, homes: &[File], nodes: &mut Nodes) {
+    fn number_pieces(&mut self, job: Job, timeline: &Timeline, homes: &[RegClass], nodes: &mut Nodes) {
         let roots: Vec<u32> =
             (0..self.parents.as_ref().map_or(0, Vec::len) as u32).map(|strand| self.root(strand)).collect();
         let mut masks = vec![0; roots.len()];

@@ -3,7 +3,7 @@
 //! A round changes the counts of nodes that are near each other in the program, and so in number. A change only marks
 //! its group of nodes as stale, and the winners of stale groups are found again when the best is next asked for.
 
-use regscope_ir::File;
+use regscope_ir::RegClass;
 use regscope_lcra::{Benefit, NodeId, Offsets, SpillRule};
 
 use crate::overlaps::Overlaps;
@@ -25,7 +25,7 @@ struct Tally {
 struct Runner {
     cost: i32,
     /// The file that it is in the running for, if any.
-    file: Option<File>,
+    class: Option<RegClass>,
 }
 
 #[derive(Clone, Copy)]
@@ -61,7 +61,7 @@ pub(crate) struct Ranking {
     /// A bit for each group.
     stale: Vec<u64>,
     visits: u32,
-    files: Vec<(File, Winners)>,
+    classes: Vec<(RegClass, Winners)>,
 }
 
 #[inline(always)]
@@ -86,17 +86,17 @@ impl Ranking {
         self.stale.resize(self.tallies.len().div_ceil(GROUP * BLOCK), 0);
     }
 
-    pub fn add(&mut self, node: NodeId, file: File, constraints: u32, cost: i32) {
+    pub fn add(&mut self, node: NodeId, class: RegClass, constraints: u32, cost: i32) {
         if node.index() >= self.tallies.len() {
             self.make_room(node.index() + 1);
         }
         (self.tallies[node.index()].constraints, self.runners[node.index()].cost) = (constraints, cost);
-        self.enter(node, Some(file));
+        self.enter(node, Some(class));
     }
 
     /// Puts a node in the running for a file, or takes it out.
-    pub fn enter(&mut self, node: NodeId, file: Option<File>) {
-        self.runners[node.index()].file = file;
+    pub fn enter(&mut self, node: NodeId, class: Option<RegClass>) {
+        self.runners[node.index()].class = class;
         mark(&mut self.stale, node);
     }
 
@@ -151,9 +151,9 @@ impl Ranking {
         Candidate { node, weight, benefit: rule.benefit(weight, self.runners[node.index()].cost) }
     }
 
-    pub fn best(&mut self, file: File, rule: SpillRule) -> Option<Candidate> {
+    pub fn best(&mut self, class: RegClass, rule: SpillRule) -> Option<Candidate> {
         loop {
-            let winner = self.refresh(file, rule)?;
+            let winner = self.refresh(class, rule)?;
             let candidate = self.candidate(winner.node?, rule);
             if candidate.benefit == winner.benefit {
                 return Some(candidate);
@@ -162,17 +162,17 @@ impl Ranking {
         }
     }
 
-    fn refresh(&mut self, file: File, rule: SpillRule) -> Option<Winner> {
+    fn refresh(&mut self, class: RegClass, rule: SpillRule) -> Option<Winner> {
         let blocks = self.stale.len();
-        if self.files.iter().all(|&(known, _)| known != file) {
-            self.files.push((file, Winners::default()));
+        if self.classes.iter().all(|&(known, _)| known != class) {
+            self.classes.push((class, Winners::default()));
         }
-        for (_, winners) in &mut self.files {
+        for (_, winners) in &mut self.classes {
             winners.stale.resize(blocks, !0);
             winners.stale.iter_mut().zip(&self.stale).for_each(|(own, all)| *own |= all);
         }
         self.stale.fill(0);
-        let (_, winners) = self.files.iter_mut().find(|(known, _)| *known == file)?;
+        let (_, winners) = self.classes.iter_mut().find(|(known, _)| *known == class)?;
         winners.of_groups.resize(blocks * BLOCK, Winner::NONE);
         winners.of_runs.resize(blocks * BLOCK / GROUP, Winner::NONE);
         winners.of_blocks.resize(blocks, Winner::NONE);
@@ -182,7 +182,7 @@ impl Ranking {
                 *stale &= *stale - 1;
                 let Some(tallies) = self.tallies.get(group * GROUP..(group + 1) * GROUP) else { continue };
                 let members = tallies.iter().zip(&self.runners[group * GROUP..]).zip((group * GROUP) as u32..);
-                let running = members.filter(|((_, runner), _)| runner.file == Some(file));
+                let running = members.filter(|((_, runner), _)| runner.class == Some(class));
                 winners.of_groups[group] = running.fold(Winner::NONE, |best, ((tally, runner), node)| {
                     best.or(Winner { benefit: rule.benefit(tally.constraints, runner.cost), node: Some(NodeId(node)) })
                 });
@@ -206,16 +206,16 @@ mod tests {
             let constraints = |node: u32| node * 7919 % 101;
             let mut ranking = Ranking::new(count as usize / 2);
             for node in 0..count {
-                ranking.add(NodeId(node), File::General, 1, 0);
+                ranking.add(NodeId(node), RegClass::GENERAL, 1, 0);
                 ranking.change(NodeId(node), constraints(node) as i32);
             }
             let mut expected: Vec<u32> = (0..count).collect();
             expected.sort_by_key(|&node| (!constraints(node), node));
             for node in expected.into_iter().map(NodeId) {
-                assert_eq!(ranking.best(File::General, SpillRule::Of2022).map(|best| best.node), Some(node));
+                assert_eq!(ranking.best(RegClass::GENERAL, SpillRule::Of2022).map(|best| best.node), Some(node));
                 ranking.enter(node, None);
             }
-            assert_eq!(ranking.best(File::General, SpillRule::Of2022), None);
+            assert_eq!(ranking.best(RegClass::GENERAL, SpillRule::Of2022), None);
         }
     }
 }

@@ -2,12 +2,12 @@
 //!
 //! A store writes only the bytes that its site wrote, so `v.x = 1; v.y = 2` spills without losing `v.x`.
 
-use regscope_ir::{File, Mask, ValueId};
+use regscope_ir::{Cause, Mask, RegClass, SpillId, ValueId};
 use regscope_lcra::NodeId;
 
 use crate::allocation::Allocation;
 use crate::timeline::{Role, Site, indices};
-use crate::{Cause, Def, Node, NodeKind, Point, Remedy, Segment, SpillId};
+use crate::{Def, Node, NodeKind, Point, Remedy, Segment};
 
 /// Bytes of a value on their way between two nodes, or a node and memory. It exists from the round of its newest node.
 ///
@@ -49,19 +49,19 @@ struct Duty {
 impl Allocation<'_> {
     /// Retires `node` from round `round` on.
     pub fn retire(&mut self, node: NodeId, spill: SpillId, round: u32) -> Remedy {
-        let Node { value, file, kind, offset, .. } = self.nodes[node];
+        let Node { value, class, kind, offset, .. } = self.nodes[node];
         self.placer.lift(&self.nodes, node);
         (self.nodes[node].rounds.end, self.nodes[node].spill) = (round, Some(spill));
-        if !file.is_special() || self.recomputes[value.index()] {
+        if !class.is_special() || self.recomputes[value.index()] {
             self.serve(node, None, Cause::Spill(spill), round);
             return if self.recomputes[value.index()] { Remedy::Recompute } else { Remedy::Memory };
         }
         let (program, old) = (self.job.program, &self.nodes[node]);
-        let general = program.target.file_for(program.value(value).ty);
+        let general = program.target.class_for(program.value(value).ty);
         let mask = regscope_ir::bytes_mask(old.shape.len) << offset;
         let Node { shape, spill_cost, .. } = Node::new(program, self.job.budget, value, kind, general, mask);
         let rounds = round..Node::FOREVER;
-        let moved = self.nodes.push(Node { file: general, shape, spill_cost, rounds, spill: None, ..old.clone() });
+        let moved = self.nodes.push(Node { class: general, shape, spill_cost, rounds, spill: None, ..old.clone() });
         self.nodes[node].successor = Some(moved);
         for &index in self.nodes.uses(node) {
             if self.use_nodes[index as usize] == node {
@@ -73,7 +73,7 @@ impl Allocation<'_> {
     }
 
     /// Gives temporaries to the uses of `node` that cannot be served from `home`: to all of them if it has none.
-    pub fn serve(&mut self, node: NodeId, home: Option<File>, cause: Cause, round: u32) {
+    pub fn serve(&mut self, node: NodeId, home: Option<RegClass>, cause: Cause, round: u32) {
         let timeline = self.timeline;
         let mut waiting = std::mem::take(&mut self.scratch);
         waiting.clear();
@@ -91,7 +91,7 @@ impl Allocation<'_> {
 
     /// Reads share a temporary, and so do writes. A read of what the same bundle wrote shares the writes'.
     fn serve_site(&mut self, node: NodeId, site: &Site, uses: &[u32], cause: Cause, round: u32) {
-        let (timeline, value, own_file) = (self.timeline, self.nodes[node].value, self.nodes[node].file);
+        let (timeline, value, own_class) = (self.timeline, self.nodes[node].value, self.nodes[node].class);
         let is_recomputed = self.recomputes[value.index()];
         for (position, &first) in uses.iter().enumerate() {
             let leader = timeline.uses[first as usize];
@@ -137,8 +137,8 @@ impl Allocation<'_> {
             let mask = duty.fill | duty.written | duty.read;
             let from = if duty.fill == 0 { Point::result(leader.row) } else { Point::before(site.rows.start) };
             let to = if duty.written == 0 { Point::result(last_read) } else { Point::before(site.rows.end) };
-            let file = leader.need.unwrap_or(own_file);
-            let made = Node::new(self.job.program, self.job.budget, value, NodeKind::Temporary, file, mask);
+            let class = leader.need.unwrap_or(own_class);
+            let made = Node::new(self.job.program, self.job.budget, value, NodeKind::Temporary, class, mask);
             let nodes = &mut self.nodes;
             if duty.fill != 0 {
                 nodes.defs.push(Def { at: from, mask: duty.fill });
@@ -159,15 +159,15 @@ impl Allocation<'_> {
 
     /// Gives temporaries to the operands that need another file than the one their node starts in.
     pub fn serve_special_operands(&mut self, first: usize, round: u32) {
-        if self.job.program.target.files.len() == 1 {
+        if self.job.program.target.classes.len() == 1 {
             return;
         }
         for node in (first..self.nodes.len()).map(NodeId::new) {
-            let file = self.nodes[node].file;
-            let needs_other = |&index: &u32| self.timeline.uses[index as usize].need.is_some_and(|need| need != file);
+            let class = self.nodes[node].class;
+            let needs_other = |&index: &u32| self.timeline.uses[index as usize].need.is_some_and(|need| need != class);
             if self.nodes.uses[indices(&self.nodes[node].uses)].iter().any(needs_other) {
                 let demotion = self.demotions.get(self.nodes[node].value.index()).copied().flatten();
-                self.serve(node, Some(file), demotion.map_or(Cause::Class, Cause::Spill), round);
+                self.serve(node, Some(class), demotion.map_or(Cause::Class, Cause::Spill), round);
             }
         }
     }

@@ -5,14 +5,14 @@
 
 use std::cmp::Reverse;
 
-use regscope_ir::ValueId;
+use regscope_ir::{SpillId, ValueId};
 use regscope_lcra::NodeId;
 use regscope_trace::Sink;
 
 use crate::allocation::Allocation;
 use crate::queue::Queue;
 use crate::victims::Victims;
-use crate::{Candidate, Event, Failure, NodeKind, Progress, Reason, Remedy, Spill, SpillId};
+use crate::{Candidate, Event, Failure, NodeKind, Progress, Reason, Remedy, Spill};
 
 const MOST_LIFTS: usize = 8;
 const NODES_BETWEEN_REPORTS: u32 = 2048;
@@ -39,12 +39,12 @@ impl Allocation<'_> {
                 let waiting = queue.len() as u32;
                 progress(Progress { round: self.round, placed: self.placer.count, nodes: self.placer.count + waiting });
             }
-            let is_due = !self.nodes[node].is_retired() && (!only_special || self.nodes[node].file.is_special());
+            let is_due = !self.nodes[node].is_retired() && (!only_special || self.nodes[node].class.is_special());
             if !is_due || self.place(node, sink) {
                 continue;
             }
             sink.emit(|| Event::Failed(node));
-            if !self.nodes[node].file.is_special() && self.open_registers() < self.job.budget {
+            if !self.nodes[node].class.is_special() && self.open_registers() < self.job.budget {
                 self.grow(sink);
                 queue.urgent.push(node);
             } else {
@@ -100,7 +100,7 @@ impl Allocation<'_> {
         loop {
             victims.choose(
                 &self.nodes,
-                self.nodes[failed].file,
+                self.nodes[failed].class,
                 if S::RECORDS { Spill::CANDIDATES_KEPT } else { 1 },
                 candidates,
             );
@@ -144,16 +144,18 @@ impl Allocation<'_> {
         sink: &mut impl Sink<Event>,
     ) -> Result<(), Failure> {
         let nodes = &self.nodes;
-        let (file, value) = (nodes[failed].file, nodes[failed].value);
+        let (class, value) = (nodes[failed].class, nodes[failed].value);
         let mut around = Vec::new();
-        self.placer.overlaps.around(nodes, failed, |node, _| around.extend((nodes[node].file == file).then_some(node)));
+        self.placer
+            .overlaps
+            .around(nodes, failed, |node, _| around.extend((nodes[node].class == class).then_some(node)));
         let is_pinned = |node: &&NodeId| matches!(nodes[**node].kind, NodeKind::Whole | NodeKind::Piece);
         let pinned: Option<ValueId> = around.iter().chain([&failed]).find(is_pinned).map(|&node| nodes[node].value);
         around.retain(|&node| nodes[node].fixed.is_none());
         lifts.resize(nodes.len(), 0);
         lifts[failed.index()] += 1;
         if around.is_empty() || usize::from(lifts[failed.index()]) > MOST_LIFTS {
-            return Err(Failure::NeverFits { node: failed, value, file, instr: self.first_instr(failed), pinned });
+            return Err(Failure::NeverFits { node: failed, value, class, instr: self.first_instr(failed), pinned });
         }
         // Of equal widths, the node that failed most often goes first.
         around.sort_by_key(|&node| (nodes[node].shape.len, lifts[node.index()], Reverse(node)));

@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use regscope_ir::{
-    Access, BlockId, File, Instr, InstrId, MIDGARD, Mask, OpKind, Operand, Program, Symbol, Type, Unit, ValueId,
+    Access, BlockId, ClassKind, Instr, InstrId, MIDGARD, Mask, OpKind, Operand, Program, RegClass, Symbol, Type, Unit,
+    ValueId,
 };
 
 use crate::Strategy;
@@ -49,7 +50,7 @@ pub(crate) struct Use {
     pub mask: Mask,
     pub role: Role,
     /// The special file that the operation needs the value in.
-    pub need: Option<File>,
+    pub need: Option<RegClass>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -97,7 +98,7 @@ pub struct Timeline {
     /// By predecessor, and then by successor.
     pub(crate) phi_inputs: Vec<PhiInput>,
     /// The file that each value starts in.
-    pub homes: Vec<File>,
+    pub homes: Vec<RegClass>,
     /// For a value that can be recomputed, its instruction and the bytes that it writes.
     recipes: Vec<Option<(InstrId, Mask)>>,
     /// Whether bytes that nothing writes are live from the entry, as they are in Mesa.
@@ -193,7 +194,7 @@ impl Timeline {
         self.has_writeout |= instr.kind == OpKind::Writeout;
         self.has_joint_results |= instr.joins_bundle || instr.results.len() > 1;
         self.uses.extend(instr.results.iter().map(|result| used(result, role)));
-        let has_needs = role == Role::Write && program.target.files.len() > 1 && {
+        let has_needs = role == Role::Write && program.target.classes.len() > 1 && {
             set_needs(program, instr, &mut self.uses[first..]);
             self.uses[first..].iter().any(|used| used.need.is_some())
         };
@@ -252,7 +253,7 @@ impl Timeline {
         for index in 0..self.uses.len() {
             let used = self.uses[index];
             let value = used.value.index();
-            if special[value].is_some_and(|file| !self.suits(&used, file)) {
+            if special[value].is_some_and(|class| !self.suits(&used, class)) {
                 special[value] = None;
             }
             if used.is_read() && !self.keeps_unwritten {
@@ -260,23 +261,23 @@ impl Timeline {
             }
         }
         let target = program.target;
-        let home = |(value, special): (&regscope_ir::Value, Option<File>)| {
-            let class = value.class.filter(|&class| target.file(class).is_some());
-            value.fixed.map(|place| place.file).or(class).or(special).unwrap_or(target.file_for(value.ty))
+        let home = |(value, special): (&regscope_ir::Value, Option<RegClass>)| {
+            let class = value.class.filter(|&class| target.class(class).is_some());
+            value.fixed.map(|place| place.class).or(class).or(special).unwrap_or(target.class_for(value.ty))
         };
         self.homes = program.values.iter().zip(special).map(home).collect();
     }
 
     /// Whether a use can be served straight from a special file.
-    fn suits(&self, used: &Use, file: File) -> bool {
-        match (file, used.role) {
-            (File::Address, _) => false,
-            _ if used.need.is_some() => used.need == Some(file),
-            (File::Predicate, role) => !matches!(role, Role::Read | Role::Write),
-            (File::TextureWrite, Role::Read) => {
+    fn suits(&self, used: &Use, class: RegClass) -> bool {
+        match (class.kind, used.role) {
+            (ClassKind::Address, _) => false,
+            _ if used.need.is_some() => used.need == Some(class),
+            (ClassKind::Predicate, role) => !matches!(role, Role::Read | Role::Write),
+            (ClassKind::TextureResults, Role::Read) => {
                 matches!(self.rows[used.row as usize].kind, OpKind::Arithmetic | OpKind::Move | OpKind::Transcendental)
             }
-            (File::LoadStore | File::TextureRead, Role::Write) => true,
+            (ClassKind::MemoryOperands | ClassKind::TextureOperands, Role::Write) => true,
             _ => false,
         }
     }
@@ -309,22 +310,25 @@ fn set_needs(program: &Program, instr: &Instr, uses: &mut [Use]) {
     let target = program.target;
     let is_memory = matches!(instr.kind, OpKind::Load | OpKind::Store) || instr.unit == Some(Unit::LoadStore);
     let mut is_index = instr.operands.iter().filter(|operand| operand.access().is_some());
-    let mut taken = [[0; File::REGISTERS.len()]; 2];
+    let mut taken = [[0; RegClass::COUNT]; 2];
     for used in uses {
         let (ty, is_read): (Type, bool) = (program.value(used.value).ty, used.is_read());
-        let file = match () {
-            _ if matches!(is_index.next(), Some(Operand::Indexed { .. })) && ty.lane_bytes() <= 4 => File::Address,
-            _ if target.is_predicate(ty) => File::Predicate,
-            _ if instr.kind == OpKind::Texture => [File::TextureWrite, File::TextureRead][usize::from(is_read)],
-            _ if is_memory && is_read => File::LoadStore,
+        let kind = match () {
+            _ if matches!(is_index.next(), Some(Operand::Indexed { .. })) && ty.lane_bytes() <= 4 => ClassKind::Address,
+            _ if target.is_predicate(ty) => ClassKind::Predicate,
+            _ if instr.kind == OpKind::Texture => {
+                [ClassKind::TextureResults, ClassKind::TextureOperands][usize::from(is_read)]
+            }
+            _ if is_memory && is_read => ClassKind::MemoryOperands,
             _ => continue,
         };
+        let Some(class) = target.class_of(kind) else { continue };
         // Mesa packs an instruction's operands into the two registers, and says so by the class it gives them.
-        let is_declared = program.value(used.value).class == Some(file) && used.mask.count_ones() < 16;
-        let taken = &mut taken[usize::from(is_read)][file as usize];
-        if target.file(file).is_some_and(|facts| *taken < facts.registers + u32::from(is_declared)) {
+        let is_declared = program.value(used.value).class == Some(class) && used.mask.count_ones() < 16;
+        let taken = &mut taken[usize::from(is_read)][class.index()];
+        if target.class(class).is_some_and(|facts| *taken < facts.registers + u32::from(is_declared)) {
             *taken += 1;
-            used.need = Some(file);
+            used.need = Some(class);
         }
     }
 }

@@ -1,6 +1,6 @@
 //! LCRA's spill rules, kept up to date from round to round instead of being worked out again.
 
-use regscope_ir::File;
+use regscope_ir::{ClassKind, RegClass};
 use regscope_lcra::{Neighbours, NodeId, SpillRule};
 
 use crate::overlaps::Overlaps;
@@ -23,19 +23,19 @@ pub(crate) struct Victims {
 }
 
 /// Midgard's texture inputs and outputs have the same numbers but are different registers, and so never interfere.
-pub(crate) fn twin(file: File) -> Option<File> {
-    match file {
-        File::TextureRead => Some(File::TextureWrite),
-        File::TextureWrite => Some(File::TextureRead),
+pub(crate) fn twin(class: RegClass) -> Option<ClassKind> {
+    match class.kind {
+        ClassKind::TextureOperands => Some(ClassKind::TextureResults),
+        ClassKind::TextureResults => Some(ClassKind::TextureOperands),
         _ => None,
     }
 }
 
 /// Adds the nodes of `index` that interfere with `node`.
 fn gather(neighbours: &mut Neighbours, index: &Overlaps, nodes: &Nodes, node: NodeId) {
-    let twin = twin(nodes[node].file);
+    let twin = twin(nodes[node].class);
     index.around(nodes, node, |other, offsets| {
-        if other != node && twin.is_none_or(|twin| nodes[other].file != twin) {
+        if other != node && twin.is_none_or(|twin| nodes[other].class.kind != twin) {
             neighbours.add(other, offsets);
         }
     });
@@ -60,7 +60,7 @@ impl Victims {
     /// Adds to, or with a `sign` of -1 takes from, the counts of a node's spillable neighbours. Gives their sum.
     fn adjust_neighbours(&mut self, nodes: &Nodes, node: NodeId, sign: i32) -> u32 {
         let marks = sign > 0 && self.is_ranked;
-        if self.rule != SpillRule::Of2019 && twin(nodes[node].file).is_none() {
+        if self.rule != SpillRule::Of2019 && twin(nodes[node].class).is_none() {
             return match marks {
                 true => self.ranking.change_around::<true>(&self.spillable, nodes, node, sign),
                 false => self.ranking.change_around::<false>(&self.spillable, nodes, node, sign),
@@ -95,7 +95,7 @@ impl Victims {
     /// Adds a node that is numbered above all those already in.
     fn count_in(&mut self, nodes: &Nodes, node: NodeId) {
         let mut constraints = self.adjust_neighbours(nodes, node, 1);
-        let (file, cost) = (nodes[node].file, nodes[node].spill_cost);
+        let (class, cost) = (nodes[node].class, nodes[node].spill_cost);
         if cost < 0 {
             self.has_unspillable = true;
             return;
@@ -104,7 +104,7 @@ impl Victims {
             self.gather_unspillable(nodes, node, node.index());
             constraints += self.neighbours.iter().map(|(_, offsets)| offsets.count()).sum::<u32>();
         }
-        self.ranking.add(node, file, constraints, cost);
+        self.ranking.add(node, class, constraints, cost);
         self.spillable.insert(nodes, node);
     }
 
@@ -120,13 +120,13 @@ impl Victims {
     pub fn focus(&mut self, nodes: &Nodes, failed: NodeId) -> bool {
         self.blockers.clear(nodes.len());
         gather(&mut self.blockers, &self.spillable, nodes, failed);
-        nodes[failed].spill_cost >= 0 || self.blockers.iter().any(|(node, _)| nodes[node].file == nodes[failed].file)
+        nodes[failed].spill_cost >= 0 || self.blockers.iter().any(|(node, _)| nodes[node].class == nodes[failed].class)
     }
 
     /// What to spill when the rule has no candidate: `failed` if it can be, or else a node in its way.
     pub fn last_resort(&self, nodes: &Nodes, failed: NodeId) -> NodeId {
         let mut blockers = self.blockers.iter().map(|(node, _)| node).filter(|_| nodes[failed].spill_cost < 0);
-        blockers.find(|&node| nodes[node].file == nodes[failed].file).unwrap_or(failed)
+        blockers.find(|&node| nodes[node].class == nodes[failed].class).unwrap_or(failed)
     }
 
     /// Whether a node was in the way of the one in focus.
@@ -135,17 +135,17 @@ impl Victims {
     }
 
     /// Fills `best` with up to `count` candidates for the node in focus, the rule's choice first.
-    pub fn choose(&mut self, nodes: &Nodes, file: File, count: usize, best: &mut Vec<Candidate>) {
+    pub fn choose(&mut self, nodes: &Nodes, class: RegClass, count: usize, best: &mut Vec<Candidate>) {
         best.clear();
         while best.len() < count {
             let next = if self.rule == SpillRule::Neighbour {
                 let is_open =
-                    |node: &NodeId| nodes[*node].file == file && best.iter().all(|chosen| chosen.node != *node);
+                    |node: &NodeId| nodes[*node].class == class && best.iter().all(|chosen| chosen.node != *node);
                 let around = self.blockers.iter().map(|(node, _)| node).filter(is_open);
                 let candidates = around.map(|node| self.ranking.candidate(node, self.rule));
                 candidates.max_by_key(|candidate| (candidate.benefit, !candidate.node.0))
             } else {
-                self.ranking.best(file, self.rule)
+                self.ranking.best(class, self.rule)
             };
             let Some(candidate) = next else { break };
             self.ranking.enter(candidate.node, None);
@@ -154,7 +154,7 @@ impl Victims {
                 best.push(candidate);
             }
         }
-        best.iter().for_each(|chosen| self.ranking.enter(chosen.node, Some(file)));
+        best.iter().for_each(|chosen| self.ranking.enter(chosen.node, Some(class)));
     }
 
     fn has_neighbour(&mut self, nodes: &Nodes, node: NodeId) -> bool {

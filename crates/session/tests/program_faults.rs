@@ -3,10 +3,8 @@
 use std::collections::HashMap;
 
 use regscope_import::program::parse;
-use regscope_ir::{Access, BlockId, File, Flow, Mask, Operand, Place, Program};
-use regscope_pipeline::{
-    Code, Compiled, Failure, Line, Liveness, NodeKind, Origin, Reason, Settings, Strategy, compile,
-};
+use regscope_ir::{Access, BlockId, ClassKind, Code, Flow, Line, Mask, Operand, Origin, Place, Program};
+use regscope_pipeline::{Compiled, Failure, Liveness, NodeKind, Reason, Settings, Strategy, compile};
 use regscope_trace::Untraced;
 
 const STRATEGIES: [Strategy; 2] = [Strategy::Classic, Strategy::Tuned];
@@ -241,7 +239,7 @@ fn the_address_register_is_written_again_only_where_it_must_be() {
     let address_writes = |reads: &str| {
         let case = case("adreno", 4, Strategy::Classic, &format!("%a = input 0; %b = input 1; {reads}; output %z"));
         assert!(case.code().summary.nops >= 6);
-        case.count(|line| matches!(line, Line::Move { to: Place { file: File::Address, .. }, .. }))
+        case.count(|line| matches!(line, Line::Move { to, .. } if to.class.kind == ClassKind::Address))
     };
     assert_eq!(address_writes("%x = mov c[%b]; %z = add c[%a], %x"), 2);
     assert_eq!(address_writes("%x = mov c[%a]; %y = add c[%b], %x; %z = add c[%a], %y"), 3);

@@ -1,8 +1,7 @@
 //! A scalar SSA program as regalloc2 wants it.
 
 use regalloc2::{Block, Edit, Function, Inst, InstRange, MachineEnv, Operand, Output, PReg, PRegSet, RegClass, VReg};
-use regscope_ir::{Access, Flow, OpKind, Program};
-use regscope_pipeline::Summary;
+use regscope_ir::{Access, Flow, OpKind, Program, Summary};
 
 struct BlockFacts {
     instrs: InstRange,

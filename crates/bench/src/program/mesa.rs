@@ -4,9 +4,9 @@ use std::collections::{BTreeSet, HashMap};
 use std::error::Error;
 use std::path::Path;
 
-use regscope_ir::Program;
+use regscope_ir::{Program, Summary};
 use regscope_lcra::{Entry, NodeId, Problem, SpillRule, solve};
-use regscope_pipeline::{Compiled, Strategy, Summary};
+use regscope_pipeline::{Compiled, Strategy};
 use regscope_trace::Untraced;
 use serde::Deserialize;
 

@@ -8,8 +8,8 @@ mod speed;
 use std::error::Error;
 
 pub use mesa::corpus;
-use regscope_ir::Program;
-use regscope_pipeline::{Compiled, Settings, Strategy, Summary};
+use regscope_ir::{Program, Summary};
+use regscope_pipeline::{Compiled, Settings, Strategy};
 use regscope_trace::Untraced;
 pub use speed::bench;
 

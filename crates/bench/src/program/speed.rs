@@ -5,7 +5,8 @@ use std::hint::black_box;
 use std::path::Path;
 
 use regalloc2::{Algorithm, RegallocOptions};
-use regscope_pipeline::{Settings, Strategy, Summary};
+use regscope_ir::Summary;
+use regscope_pipeline::{Settings, Strategy};
 use regscope_trace::Trace;
 
 use super::{PROGRAMS, STRATEGIES, checked, compile, ion, scalar};

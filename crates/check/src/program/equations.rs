@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use regscope_ir::{File, Mask, ValueId};
+use regscope_ir::{Mask, RegClass, ValueId};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -13,7 +13,7 @@ use smallvec::SmallVec;
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Store {
     Value(ValueId),
-    File(File),
+    Class(RegClass),
     /// A literal or a recomputable result: the same wherever it is made.
     Constant(u32),
     /// This result of the step at hand. It equals nothing older.
@@ -49,9 +49,9 @@ impl Term {
     fn keys(self, mask: Mask) -> impl Iterator<Item = u64> {
         let (space, keys) = match self.0 {
             Store::Value(value) => (0, value.0 as i32..value.0 as i32 + 1),
-            Store::File(file) if mask != 0 => {
+            Store::Class(class) if mask != 0 => {
                 let word = |byte: u32| self.1.wrapping_add(byte as i32) >> 2;
-                (1 + file as u64, word(mask.trailing_zeros())..word(mask.ilog2()) + 1)
+                (1 + class.index() as u64, word(mask.trailing_zeros())..word(mask.ilog2()) + 1)
             }
             _ => (0, 0..0),
         };
@@ -170,7 +170,7 @@ impl<'a> Prover<'a> {
                 _ if wanted == held => continue,
                 (Store::Undefined, _) => continue,
                 (Store::Value(_), Store::Result(_) | Store::Garbage) => Term(Store::Garbage, 0),
-                (Store::Value(_), _) | (Store::Constant(_), Store::File(_)) => held.plus(-wanted.1),
+                (Store::Value(_), _) | (Store::Constant(_), Store::Class(_)) => held.plus(-wanted.1),
                 _ => return false,
             };
             let (left, mask) = (Term(wanted.0, 0), 1 << wanted.1);

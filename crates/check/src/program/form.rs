@@ -1,7 +1,9 @@
 //! What can be checked without following values: the blocks, the instructions in them, and each place by itself.
 
-use regscope_ir::{Access, BlockId, File, Instr, InstrId, Mask, OpKind, Operand, Packing, Place, Program};
-use regscope_pipeline::{Code, CodeBlock, Line, Origin};
+use regscope_ir::{
+    Access, BlockId, Code, CodeBlock, Instr, InstrId, Line, Mask, OpKind, Operand, Origin, Packing, Place, Program,
+    RegClass,
+};
 
 use super::equations::bytes;
 use super::order::Orders;
@@ -89,26 +91,24 @@ impl Form<'_> {
 
     /// Whether these bytes exist.
     fn can_write(&self, place: Place, mask: Mask) -> bool {
-        let size = match self.program.target.file(place.file) {
-            Some(file) if matches!(place.file, File::General | File::Half) => {
-                file.register_bytes * file.registers.min(self.registers)
-            }
-            Some(file) => file.register_bytes * file.registers,
-            None if place.file == File::Memory => 1 << 30,
+        let size = match self.program.target.class(place.class) {
+            Some(class) if !place.class.is_special() => class.register_bytes * class.registers.min(self.registers),
+            Some(class) => class.register_bytes * class.registers,
+            None if place.class == RegClass::MEMORY => 1 << 30,
             None => 0,
         };
         bytes(mask).all(|byte| (0..i64::from(size)).contains(&(i64::from(place.byte) + i64::from(byte))))
     }
 
     fn added_line(&self, line: &Line) -> Result<(), Flaw> {
-        let in_register = |place: Place, mask| place.file != File::Memory && self.can_write(place, mask);
+        let in_register = |place: Place, mask| place.class != RegClass::MEMORY && self.can_write(place, mask);
         let is_legal = match *line {
             Line::Recompute { instr, place, .. } => {
                 let instr = self.program.instrs.get(instr.index()).filter(|instr| is_repeatable(self.program, instr));
                 in_register(place, instr.ok_or(Flaw::Instructions)?.results[0].mask)
             }
             Line::Move { to, from, mask, .. } => {
-                self.can_write(to, mask) && (to.file != File::Memory || from.file != File::Memory)
+                self.can_write(to, mask) && (to.class != RegClass::MEMORY || from.class != RegClass::MEMORY)
             }
             Line::Swap { a, b, mask } => in_register(a, mask) && in_register(b, mask) && !overlap((a, mask), (b, mask)),
             Line::Literal { to, mask, .. } => in_register(to, mask),
@@ -126,7 +126,7 @@ impl Form<'_> {
         // A read may stray outside its file, because it may be of bytes that nothing wrote.
         let mut accesses = instr.results.iter().chain(instr.reads()).zip(places);
         let results = || instr.results.iter().zip(places).map(|(result, &place)| (place, result.mask));
-        if !accesses.all(|(access, place)| access.mask == 0 || place.file != File::Memory)
+        if !accesses.all(|(access, place)| access.mask == 0 || place.class != RegClass::MEMORY)
             || !instr.results.iter().zip(places).all(|(result, &place)| self.suits(result, place))
         {
             return Err(Flaw::Place);
@@ -152,11 +152,11 @@ impl Form<'_> {
         self.can_write(place, mask)
             && is_shaped
             && place.byte % value.shape.map_or(value.ty.lane_bytes(), |shape| shape.align) as i32 == 0
-            && value.fixed.is_none_or(|fixed| fixed == place || fixed.file != place.file)
+            && value.fixed.is_none_or(|fixed| fixed == place || fixed.class != place.class)
     }
 }
 
 fn overlap((one, one_mask): (Place, Mask), (other, other_mask): (Place, Mask)) -> bool {
     let is_other = |byte: i32| (0..16).contains(&byte) && other_mask >> byte & 1 == 1;
-    one.file == other.file && bytes(one_mask).any(|byte| is_other(one.byte + byte - other.byte))
+    one.class == other.class && bytes(one_mask).any(|byte| is_other(one.byte + byte - other.byte))
 }

@@ -1,7 +1,8 @@
 //! What each line assigns, to the program's values and to the machine's files, and what each read claims.
 
-use regscope_ir::{Access, BlockId, File, Instr, InstrId, Mask, OpKind, Operand, Place, Program, ValueId};
-use regscope_pipeline::{Code, Line, Origin};
+use regscope_ir::{
+    Access, BlockId, Code, Instr, InstrId, Line, Mask, OpKind, Operand, Origin, Place, Program, RegClass, ValueId,
+};
 
 use super::equations::{Equation, Graph, Node, Point, Prover, Store, Term};
 use super::form::is_repeatable;
@@ -11,7 +12,7 @@ use super::{Flaw, Violation};
 const BLEND_REGISTERS: i32 = 4;
 
 fn held(place: Place) -> Term {
-    Term(Store::File(place.file), place.byte)
+    Term(Store::Class(place.class), place.byte)
 }
 
 fn named(value: ValueId) -> Term {
@@ -118,7 +119,7 @@ impl Translator<'_> {
         }
         if instr.kind == OpKind::Writeout {
             for register in 0..BLEND_REGISTERS {
-                self.assign(Term(Store::File(File::General), 16 * register), Term(Store::Garbage, 0), Mask::MAX);
+                self.assign(Term(Store::Class(RegClass::GENERAL), 16 * register), Term(Store::Garbage, 0), Mask::MAX);
             }
             self.step = self.graph.end();
         }

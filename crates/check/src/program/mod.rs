@@ -13,8 +13,7 @@ mod order;
 
 use std::fmt;
 
-use regscope_ir::Program;
-use regscope_pipeline::Code;
+use regscope_ir::{Code, Program};
 
 /// How some code fails to be its program.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -4,8 +4,7 @@ use std::collections::HashMap;
 use std::hash::BuildHasher;
 
 use fastrand::Rng;
-use regscope_ir::{Access, BlockId, InstrId, Mask, OpKind, Operand, Place, Program, ValueId};
-use regscope_pipeline::{Code, Line, Origin};
+use regscope_ir::{Access, BlockId, Code, InstrId, Line, Mask, OpKind, Operand, Origin, Place, Program, ValueId};
 
 const LONGEST_PATH: usize = 24;
 

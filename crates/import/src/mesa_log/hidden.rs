@@ -1,6 +1,6 @@
 //! Puts back the operands and lanes that MIR's text leaves out.
 
-use regscope_ir::{File, Swizzle, Unit};
+use regscope_ir::{ClassKind, Swizzle, Unit};
 
 use super::assumptions::{Assumption, Assumptions};
 use super::instruction::{CONDITION, Instruction, Name, Operand, Role};
@@ -54,7 +54,9 @@ fn widen_sources(instruction: &mut Instruction, nodes: &Nodes, assumptions: &mut
 /// Mesa numbers nodes as they first appear. A condition that has moved to r31 keeps its node, which is then printed
 /// nowhere, so its number is the gap that the branch leaves.
 fn complete_bundles(instructions: &mut [Instruction], nodes: &Nodes, assumptions: &mut Assumptions) {
-    let is_first_numbered = |number| nodes.get(number).is_some_and(|node| node.class == Some(File::TextureWrite));
+    let is_first_numbered = |number| {
+        nodes.get(number).is_some_and(|node| node.class.is_some_and(|class| class.kind == ClassKind::TextureResults))
+    };
     let mut next = nodes.0.iter().take_while(|node| is_first_numbered(node.number)).count() as u32;
     let (mut bundle_start, mut unused) = (0, nodes.end());
     for index in 0..instructions.len() {

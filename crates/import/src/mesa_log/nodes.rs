@@ -1,6 +1,6 @@
 //! What the instructions imply about each node: its size, its class and its shape.
 
-use regscope_ir::{File, Mask, Shape, byte_span};
+use regscope_ir::{ClassKind, MIDGARD, Mask, RegClass, Shape, byte_span};
 
 use super::instruction::{Instruction, Role};
 use super::landmarks::has;
@@ -12,7 +12,7 @@ pub(super) struct Node {
     pub read: Mask,
     /// The narrowest lane that it is written or read in.
     pub lane_bytes: u32,
-    pub class: Option<File>,
+    pub class: Option<RegClass>,
     pub fixed: Option<&'static str>,
     /// Whether every write is marked so. Mesa marks all that shares a bundle with a branch, which takes in most values
     /// that a loop carries; to ban them all can leave no allocation.
@@ -44,9 +44,9 @@ impl Nodes {
                 node.is_whole_register |= has(instruction.op, "CUBEMAP") || has(instruction.op, "PERSPECTIVE");
                 match (instruction.role, slot) {
                     (Role::Writeout, _) => node.fixed = Some(WRITEOUT_PLACES[slot]),
-                    (Role::Texture, 0) => node.class = Some(File::TextureWrite),
-                    (Role::Texture, _) => node.class = Some(File::TextureRead),
-                    (Role::LoadStore, 1..) => node.class = Some(File::LoadStore),
+                    (Role::Texture, 0) => node.class = MIDGARD.class_of(ClassKind::TextureResults),
+                    (Role::Texture, _) => node.class = MIDGARD.class_of(ClassKind::TextureOperands),
+                    (Role::LoadStore, 1..) => node.class = MIDGARD.class_of(ClassKind::MemoryOperands),
                     _ => {}
                 }
                 if slot == 0 { node.write(instruction) } else { node.read |= operand.mask() }

@@ -79,7 +79,7 @@ fn declare(text: &mut String, node: &Node, is_midgard: bool, is_scheduled: bool)
         // Before scheduling, one node may still be wanted in several classes.
         _ = match (node.fixed, node.class) {
             (Some(place), _) => write!(text, " fixed({place})"),
-            (None, Some(class)) if is_scheduled => write!(text, " class({})", class.name()),
+            (None, Some(class)) if is_scheduled => write!(text, " class({})", MIDGARD.class_name(class)),
             _ => Ok(()),
         };
     }

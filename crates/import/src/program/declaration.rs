@@ -1,6 +1,8 @@
 //! Values in the text form: their names, types, lanes and attributes.
 
-use regscope_ir::{Access, File, Mask, Scalar, Shape, Swizzle, Target, Type, Value, ValueId, byte_span};
+use std::collections::BTreeSet;
+
+use regscope_ir::{Access, Mask, Scalar, Shape, Swizzle, TARGETS, Target, Type, Value, ValueId, byte_span};
 use rustc_hash::FxHashMap;
 
 use crate::{Cursor, Diagnostic, Token};
@@ -19,6 +21,8 @@ pub(super) struct Values<'a> {
     typed_on: Vec<Option<u32>>,
     /// Each `fixed(…)`, kept until the target and the types are known.
     fixed: Vec<(ValueId, Token<'a>)>,
+    /// Each `class(…)`, kept until the target is known.
+    classes: Vec<(ValueId, Token<'a>)>,
     pub list: Vec<Value>,
 }
 
@@ -77,7 +81,7 @@ impl<'a> Values<'a> {
             } else if line.eat("cost") {
                 value.spill_cost = bracketed(line, |line| line.number("a spill cost"))?.min(i32::MAX as u32);
             } else if line.eat("class") {
-                value.class = Some(bracketed(line, parse_class)?);
+                self.classes.push((id, bracketed(line, class_name)?));
             } else if line.eat("shape") {
                 value.shape = Some(bracketed(line, parse_shape)?);
             } else {
@@ -87,6 +91,10 @@ impl<'a> Values<'a> {
     }
 
     pub fn fix_registers(&mut self, target: &Target) -> Result<(), Diagnostic> {
+        for &(id, name) in &self.classes {
+            // A program keeps running when it is tried on a target without the class.
+            self.list[id.index()].class = target.class_named(name.text);
+        }
         for &(id, register) in &self.fixed {
             let expected = || register.unexpected(&format!("a register of `{}`", target.name));
             let place = target.parse_place(register.text).ok_or_else(expected)?;
@@ -133,10 +141,15 @@ fn bracketed<'a, Inner>(
     Ok(inner)
 }
 
-fn parse_class(line: &mut Cursor) -> Result<File, Diagnostic> {
+/// The name of a class that some target has.
+fn class_name<'a>(line: &mut Cursor<'a>) -> Result<Token<'a>, Diagnostic> {
     let word = line.word("a class")?;
-    let class = File::REGISTERS.into_iter().find(|file| word.is(file.name()));
-    class.ok_or_else(|| word.unexpected(&format!("one of {}", File::REGISTERS.map(File::name).join(", "))))
+    let names: BTreeSet<&str> = TARGETS.iter().flat_map(|target| target.classes).map(|info| info.name).collect();
+    if names.iter().any(|name| word.is(name)) {
+        Ok(word)
+    } else {
+        Err(word.unexpected(&format!("one of {}", Vec::from_iter(names).join(", "))))
+    }
 }
 
 fn parse_shape(line: &mut Cursor) -> Result<Shape, Diagnostic> {

@@ -1,8 +1,8 @@
 //! `midgard-program` JSON: a scheduled Midgard program, reduced to what allocation needs.
 
 use regscope_ir::{
-    Access, Block, BlockId, File, Instr, MIDGARD, Mask, OpKind, Operand, Place, Program, Scalar, Shape, Target, Type,
-    Unit, Value, ValueId, byte_span, bytes_mask,
+    Access, Block, BlockId, Instr, MIDGARD, Mask, OpKind, Operand, Place, Program, Scalar, Shape, Target, Type, Unit,
+    Value, ValueId, byte_span, bytes_mask,
 };
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
@@ -124,7 +124,7 @@ fn instruction<'a>(
 ) -> Result<Instr, String> {
     let access = |(node, mask): (u32, Mask)| {
         let ty = values.get(node as usize).ok_or_else(|| format!("there is no node {node} that holds a value"))?.ty;
-        Ok::<_, String>(Access { value: ValueId(node), mask, lanes: ty.lanes_of(mask) })
+        Ok::<_, String>(Access::of_bytes(ValueId(node), ty, mask))
     };
     let unit = Unit::named(&source.0).ok_or_else(|| format!("there is no unit `{}`", source.0))?;
     let (op, kind) = symbols.operation(&source.1);
@@ -175,8 +175,8 @@ fn values<'a>(
         if !shape.is_valid() {
             return refuse(format!("nodes.align[{node}]"), SHAPE_RULE);
         }
-        let file = File::REGISTERS.get(class[node] as usize).filter(|&&file| MIDGARD.file(file).is_some());
-        let Some((&file, span)) = file.zip(input.classes.get(class[node] as usize)) else {
+        let known = MIDGARD.class_numbered(class[node] as usize);
+        let Some((class, span)) = known.zip(input.classes.get(class[node] as usize)) else {
             return refuse(format!("nodes.class[{node}]"), format!("Midgard has no class {}", class[node]));
         };
         if forced[node].is_some_and(|position| position.wrapping_sub(span.start) >= span.size.min(256)) {
@@ -197,9 +197,9 @@ fn values<'a>(
             value
         } else {
             Value {
-                class: Some(file).filter(|file| file.is_special()),
+                class: Some(class).filter(|class| class.is_special()),
                 shape: Some(shape).filter(|&shape| shape != MIDGARD.shape(lane_bytes, ty.bytes(), 0)),
-                fixed: forced[node].map(|position| Place { file, byte: (position - span.start) as i32 }),
+                fixed: forced[node].map(|position| Place { class, byte: (position - span.start) as i32 }),
                 ..value
             }
         })

@@ -18,9 +18,9 @@ pub fn apply_what_if(words: &str, program: &mut Program, settings: &mut Settings
             let value = find(program, name)?;
             let place = program.target.parse_place(place).ok_or_else(|| format!("there is no register `{place}`"))?;
             let ty = program.value(value).ty;
-            if place.file.is_special() || place.file != program.target.file_for(ty) {
-                let file = program.target.file_for(ty).name();
-                return Err(format!("{name} can be pinned only to a {file} register"));
+            if place.class.is_special() || place.class != program.target.class_for(ty) {
+                let class = program.target.class_name(program.target.class_for(ty));
+                return Err(format!("{name} can be pinned only to a {class} register"));
             }
             if settings.spill.contains(&value) || settings.recompute.contains(&value) {
                 return Err(format!("{name} has been taken out of the registers"));

@@ -1,6 +1,6 @@
 //! Looks for a placement of the current nodes, spilling nothing.
 
-use regscope_ir::{File, OpKind, Operand};
+use regscope_ir::{OpKind, Operand, RegClass};
 use regscope_lcra::{Aim, Budget, NodeId, place_tuned};
 use regscope_trace::Untraced;
 
@@ -40,7 +40,7 @@ impl Partners {
         let mut pairs = Vec::new();
         for (result, read) in phis.chain(moves) {
             let (one, other) = (use_nodes[result as usize], use_nodes[read as usize]);
-            if one != IN_MEMORY && other != IN_MEMORY && one != other && nodes[one].file == nodes[other].file {
+            if one != IN_MEMORY && other != IN_MEMORY && one != other && nodes[one].class == nodes[other].class {
                 pairs.extend([(one, other), (other, one)]);
             }
         }
@@ -112,7 +112,7 @@ impl Allocation<'_> {
         self.placer.put(&self.nodes, node, byte);
         arrangement.steps.push((node, byte, choice));
         let end = byte + self.nodes[node].shape.len;
-        if self.nodes[node].file == File::General {
+        if self.nodes[node].class == RegClass::GENERAL {
             arrangement.registers =
                 arrangement.registers.max(end.div_ceil(self.job.program.target.general().register_bytes));
         }
@@ -145,7 +145,7 @@ impl Allocation<'_> {
         let order = self.placing_order(Order::Written);
         self.start_arrangement();
         for &node in &order {
-            let byte = outcome.positions[node.index()]? - Compiled::class_start(program, self.nodes[node].file);
+            let byte = outcome.positions[node.index()]? - Compiled::class_start(program, self.nodes[node].class);
             self.placer.suits(&self.nodes, node, byte).then(|| self.placer.put(&self.nodes, node, byte))?;
         }
         // The search knows nothing of copies, so each node now joins a partner if it can.

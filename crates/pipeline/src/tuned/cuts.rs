@@ -3,12 +3,12 @@
 //! Any choice is correct. A reload ends the value's life in registers on the way to it, and starts its life in memory;
 //! a write is stored if some of its bytes are live in memory after it.
 
-use regscope_ir::{BlockId, Mask, ValueId};
+use regscope_ir::{BlockId, Mask, SpillId, ValueId};
 
+use crate::Job;
 use crate::liveness::{LiveSet, Liveness};
 use crate::ranges::Ranges;
 use crate::timeline::{Role, Timeline, indices};
-use crate::{Job, SpillId};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Cuts {

@@ -9,7 +9,7 @@ mod cuts;
 mod pressure;
 mod sweep;
 
-use regscope_ir::File;
+use regscope_ir::{RegClass, SpillId};
 use regscope_lcra::NodeId;
 use regscope_trace::Sink;
 
@@ -19,7 +19,7 @@ use self::pressure::{Gauge, Pressure};
 use self::sweep::Sweep;
 use crate::allocation::Allocation;
 use crate::timeline::Role;
-use crate::{Choice, Event, Failure, Node, NodeKind, Order, Point, Progress, Reason, Remedy, Spill, SpillId};
+use crate::{Choice, Event, Failure, Node, NodeKind, Order, Point, Progress, Reason, Remedy, Spill};
 
 /// The plan is revised at most this many rows' worth of times, within the two limits below.
 const ROWS_REVISED: usize = 400_000;
@@ -86,7 +86,7 @@ impl Allocation<'_> {
             if peak > 0 {
                 return None;
             }
-            if pressure.gauge.file() == File::General {
+            if pressure.gauge.class() == RegClass::GENERAL {
                 least = least
                     .max(((peak + pressure.room) as u32).div_ceil(self.job.program.target.general().register_bytes));
             }
@@ -116,7 +116,7 @@ struct Planner<'a, 'job> {
     keeps_candidates: bool,
     cuts: Cuts,
     /// For each value, its file and the node that it last had whole.
-    homes: Vec<File>,
+    homes: Vec<RegClass>,
     wholes: Vec<NodeId>,
     /// How many nodes, defs, segments, uses and transfers there were before any piece.
     marks: [usize; 5],
@@ -139,7 +139,7 @@ impl<'a, 'job> Planner<'a, 'job> {
                 nodes.uses(*node).iter().for_each(|&index| cuts.reach(timeline, index as usize, spill));
             }
         }
-        let homes = wholes.iter().map(|&node| nodes[node].file).collect();
+        let homes = wholes.iter().map(|&node| nodes[node].class).collect();
         let marks = [nodes.len(), nodes.defs.len(), nodes.segments.len(), nodes.uses.len(), allocation.transfers.len()];
         allocation.round += 1;
         for node in allocation.nodes.list.iter_mut().filter(|node| !node.is_retired()) {
@@ -236,13 +236,15 @@ impl<'a, 'job> Planner<'a, 'job> {
         // A move pays when it keeps a program out of memory. Once there are stores, one more reload costs no more.
         let may_split = self.allocation.spills.iter().all(|spill| spill.remedy != Remedy::Memory);
         let mut has_changed = false;
-        for file in [File::General, File::Half] {
+        for class in
+            self.allocation.job.program.target.classes.iter().map(|info| info.class).filter(|class| !class.is_special())
+        {
             let homeless: Vec<NodeId> =
-                homeless.iter().copied().filter(|&node| self.allocation.nodes[node].file == file).collect();
+                homeless.iter().copied().filter(|&node| self.allocation.nodes[node].class == class).collect();
             if homeless.is_empty() {
                 continue;
             }
-            let mut pressure = Pressure::new(self.allocation, Gauge::Bytes(file));
+            let mut pressure = Pressure::new(self.allocation, Gauge::Bytes(class));
             let mut crowded = Vec::new();
             for node in homeless {
                 if may_split && self.split(node, &pressure) {

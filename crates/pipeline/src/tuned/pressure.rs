@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use regscope_ir::{File, Mask, Packing};
+use regscope_ir::{ClassKind, Mask, Packing, RegClass};
 use regscope_lcra::NodeId;
 
 use crate::allocation::Allocation;
@@ -12,7 +12,7 @@ use crate::{Node, NodeKind, Nodes, Point};
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Gauge {
     /// Live bytes.
-    Bytes(File),
+    Bytes(RegClass),
     /// Where vectors are aligned, two three-lane values cannot share 16 bytes. This counts only the wide nodes, each
     /// rounded up to a power of two.
     Wide,
@@ -29,19 +29,19 @@ impl Gauge {
     pub fn all(allocation: &Allocation) -> impl Iterator<Item = Self> + use<> {
         let target = allocation.job.program.target;
         let wide = (target.packing != Packing::Consecutive).then_some(Self::Wide);
-        let half = target.file(File::Half).map(|_| Self::Bytes(File::Half));
-        [wide, Some(Self::Bytes(File::General)), half].into_iter().flatten()
+        let half = target.class_of(ClassKind::Half).map(Self::Bytes);
+        [wide, Some(Self::Bytes(RegClass::GENERAL)), half].into_iter().flatten()
     }
 
-    pub fn file(self) -> File {
-        if let Self::Bytes(file) = self { file } else { File::General }
+    pub fn class(self) -> RegClass {
+        if let Self::Bytes(class) = self { class } else { RegClass::GENERAL }
     }
 
     #[inline]
     pub fn weigh(self, node: &Node, mask: Mask) -> i32 {
         let bytes = mask.count_ones();
         match self {
-            _ if node.file != self.file() || node.kind == NodeKind::Clobber => 0,
+            _ if node.class != self.class() || node.kind == NodeKind::Clobber => 0,
             Self::Bytes(_) => bytes as i32,
             Self::Wide if bytes > 8 && mask & mask.wrapping_add(mask & mask.wrapping_neg()) == 0 => 16,
             Self::Wide => {
@@ -63,7 +63,7 @@ impl Pressure {
             excess[from.0 as usize] += weight;
             excess[to.0 as usize] -= weight;
         };
-        for node in allocation.current_nodes().filter(|&node| nodes[node].file == gauge.file()) {
+        for node in allocation.current_nodes().filter(|&node| nodes[node].class == gauge.class()) {
             let live = nodes.live_segments(node);
             live.iter().for_each(|segment| add(segment.from, segment.to, gauge.weigh(&nodes[node], segment.mask)));
             for def in nodes.defs(node) {
@@ -75,7 +75,7 @@ impl Pressure {
                 );
             }
         }
-        let bytes = allocation.job.program.target.file_bytes(gauge.file(), allocation.job.budget) as i32;
+        let bytes = allocation.job.program.target.class_bytes(gauge.class(), allocation.job.budget) as i32;
         // The last register of an odd budget may be too short for a wide node's rounding, and still hold it.
         let room = if gauge == Gauge::Wide && bytes % 16 == 12 { bytes + 4 } else { bytes };
         let mut level = -room;

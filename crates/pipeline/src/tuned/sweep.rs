@@ -71,7 +71,7 @@ impl<'a> Sweep<'a> {
         let is_candidate = |&node: &NodeId| {
             nodes[node].kind == NodeKind::Piece
                 && nodes[node].spill_cost >= 0
-                && nodes[node].file == pressure.gauge.file()
+                && nodes[node].class == pressure.gauge.class()
         };
         self.allocation.current_nodes().filter(is_candidate).for_each(|node| index.insert(nodes, node));
         // For each point, what it is worth to be out of the registers at all the points before it.

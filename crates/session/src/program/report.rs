@@ -1,5 +1,5 @@
 use regscope_import::Diagnostic;
-use regscope_ir::{File, Program};
+use regscope_ir::{ClassKind, Program};
 use regscope_pipeline::{Compiled, Failure};
 use serde_json::json;
 
@@ -20,7 +20,7 @@ pub(super) fn of(program: &Program, compiled: &Compiled) -> Result<Report, Diagn
     let (summary, target, listing) = (code.summary, program.target, code.listing(program));
     let figures = [
         ("registers", summary.registers, true),
-        ("half_registers", summary.half_registers, target.file(File::Half).is_some()),
+        ("half_registers", summary.half_registers, target.class_of(ClassKind::Half).is_some()),
         ("threads", summary.threads, true),
         ("instructions", summary.instructions, true),
         ("spills", summary.spills, true),

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use regscope_ir::{BlockId, File, Flow, Mask, OpKind, Program, ValueId};
+use regscope_ir::{BlockId, Flow, Mask, OpKind, Program, RegClass, ValueId};
 use regscope_pipeline::{Liveness, Strategy, Timeline};
 
 #[derive(Clone, Default)]
@@ -94,7 +94,7 @@ fn live_bytes(program: &Program) -> Vec<u32> {
 
 struct Live<'a> {
     program: &'a Program,
-    homes: Vec<File>,
+    homes: Vec<RegClass>,
     masks: Vec<Mask>,
     touched: Vec<ValueId>,
     bytes: u32,

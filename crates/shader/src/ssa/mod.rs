@@ -15,7 +15,7 @@ use std::rc::Rc;
 
 pub use builder::{Builder, Mark};
 pub use fold::{convert_constant, fold, reinterpret_constant};
-use regscope_ir::{File, Packing, Target};
+use regscope_ir::{ClassKind, Packing, Target};
 use regscope_trace::index_type;
 use smallvec::SmallVec;
 
@@ -41,8 +41,8 @@ impl Traits {
         let is_vector = target.packing == Packing::Vec4;
         Self {
             is_vector,
-            relaxes_precision: is_vector || target.file(File::Half).is_some(),
-            has_address_register: target.file(File::Address).is_some(),
+            relaxes_precision: is_vector || target.class_of(ClassKind::Half).is_some(),
+            has_address_register: target.class_of(ClassKind::Address).is_some(),
         }
     }
 }

@@ -1,8 +1,8 @@
 //! A program's diagnosis in words.
 
-use regscope_ir::File;
+use regscope_ir::{RegClass, Summary};
 use regscope_lcra::{Crowd, Detour, Diagnosis, NodeId, Proof, Reach};
-use regscope_pipeline::{Failure, Spill, Summary};
+use regscope_pipeline::{Failure, Spill};
 use regscope_scene::Sentence;
 
 use super::crowding::Crowding;
@@ -20,7 +20,7 @@ impl Crowding<'_> {
     /// `row` is where the witness's values are most crowded.
     pub(super) fn cause_sentence(self, diagnosis: &Diagnosis, row: u32) -> Sentence {
         let (run, lcra) = (self.run, &self.solver.allocation);
-        let is_general = lcra.failed_node().is_some_and(|failed| self.file_of(failed) == File::General);
+        let is_general = lcra.failed_node().is_some_and(|failed| self.class_of(failed) == RegClass::GENERAL);
         let (most, room) = (self.round.most_pressure(), run.room(self.round.number));
         let fits = (is_general && most <= room)
             .then(|| format!("At most {} of {} {} live", most.div_ceil(4), run.amount(room), verb(most.div_ceil(4))));
@@ -101,8 +101,8 @@ impl Crowding<'_> {
         let place = |position: Option<u32>| position.map_or(String::new(), |position| lcra.position_name(position));
         // A round speaks for the program only if it has all of the program's values, and no other file fails later.
         let limits_the_claim = |spill: &Spill| {
-            let file = nodes[spill.node].file;
-            if spill.round >= Some(self.round.number) { file != File::General } else { !file.is_special() }
+            let class = nodes[spill.node].class;
+            if spill.round >= Some(self.round.number) { class != RegClass::GENERAL } else { !class.is_special() }
         };
         let verdict = if self.run.compiled.spills.iter().any(limits_the_claim) {
             "this round's values would all fit there"
@@ -132,15 +132,19 @@ impl Crowding<'_> {
 
     /// Some bytes of a crowd's file, in one unit for all that is said of the crowd.
     fn amount_among(self, crowd: &Crowd, bytes: u32) -> String {
-        let file = crowd.members.first().map_or(File::General, |member| self.file_of(member.node));
-        let is_one_lane = self.run.program.target.file(file).is_some_and(|facts| facts.register_bytes == 4);
-        let (width, unit) = (if file == File::Half { 2 } else { 4 }, if is_one_lane { "register" } else { "lane" });
+        let class = crowd.members.first().map_or(RegClass::GENERAL, |member| self.class_of(member.node));
+        let is_one_lane = self.run.program.target.class(class).is_some_and(|facts| facts.register_bytes == 4);
+        let (width, unit) = (class.word_bytes(), if is_one_lane { "register" } else { "lane" });
         let (number, unit) = if crowd.need().is_multiple_of(width) { (bytes / width, unit) } else { (bytes, "byte") };
-        if file == File::General { count(number, unit) } else { count(number, &format!("{} {unit}", file.name())) }
+        if class == RegClass::GENERAL {
+            count(number, unit)
+        } else {
+            count(number, &format!("{} {unit}", self.run.program.target.class_name(class)))
+        }
     }
 
-    fn file_of(self, node: NodeId) -> File {
-        self.run.compiled.nodes[self.solver.nodes[node.index()]].file
+    fn class_of(self, node: NodeId) -> RegClass {
+        self.run.compiled.nodes[self.solver.nodes[node.index()]].class
     }
 }
 

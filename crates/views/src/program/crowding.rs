@@ -5,7 +5,7 @@
 
 use std::cmp::Reverse;
 
-use regscope_ir::{File, Mask, ValueId};
+use regscope_ir::{Mask, RegClass, ValueId};
 use regscope_lcra::{Budget, Census, ClassId, Crowd, Member, Problem};
 use regscope_pipeline::NodeId;
 
@@ -26,25 +26,25 @@ impl Crowding<'_> {
     pub fn peak(self) -> (u32, Crowd) {
         let row = self.round.sheet.highest(0..self.round.rows.len() as u32);
         let member = |(node, mask): (NodeId, Mask)| Member { node, mask, bytes: mask.count_ones() };
-        let members = self.live(File::General, row).into_iter().map(member).collect();
+        let members = self.live(RegClass::GENERAL, row).into_iter().map(member).collect();
         (row, Crowd { members, ..Crowd::empty(0..self.run.room(self.round.number), Crowd::ALL_LANES, true) })
     }
 
     /// The row at which a file needs most beyond `room` bytes, and the values that need it.
-    pub fn overflow(self, problem: &Problem, file: File, room: u32) -> Option<(u32, Crowd)> {
-        let own = self.solver.nodes.iter().copied().filter(|&node| self.run.compiled.nodes[node].file == file);
+    pub fn overflow(self, problem: &Problem, class: RegClass, room: u32) -> Option<(u32, Crowd)> {
+        let own = self.solver.nodes.iter().copied().filter(|&node| self.run.compiled.nodes[node].class == class);
         let pressure = pressure_of(self.round, own);
         let mut rows: Vec<u32> = (0..pressure.len() as u32).filter(|&row| pressure[row as usize] > room).collect();
         rows.sort_by_key(|&row| Reverse(pressure[row as usize]));
         rows.first()?;
-        let (census, mut budget) = (Census::new(problem, ClassId(file as u32), room), Budget::FULL);
+        let (census, mut budget) = (Census::new(problem, ClassId(class.index() as u32), room), Budget::FULL);
         let (mut worst, mut most) = (None, room);
         // The first row settles it, unless some of what is live there is undefined.
         for row in rows {
             if pressure[row as usize] <= most || budget == Budget(0) {
                 break;
             }
-            let crowd = census.heaviest(&self.live(file, row), most, &mut budget);
+            let crowd = census.heaviest(&self.live(class, row), most, &mut budget);
             if crowd.need() > most {
                 (most, worst) = (crowd.need(), Some((row, crowd)));
             }
@@ -59,10 +59,10 @@ impl Crowding<'_> {
     }
 
     /// The problem's nodes of a file that are live after a row, in order, each with its live bytes.
-    fn live(self, file: File, row: u32) -> Vec<(NodeId, Mask)> {
+    fn live(self, class: RegClass, row: u32) -> Vec<(NodeId, Mask)> {
         let part = |(value, mask): (ValueId, Mask)| {
             let (node, facts) = (NodeId(value.0), &self.run.compiled.nodes[NodeId(value.0)]);
-            Some((self.solver.local(node).filter(|_| facts.file == file)?, mask >> facts.offset))
+            Some((self.solver.local(node).filter(|_| facts.class == class)?, mask >> facts.offset))
         };
         let mut parts: Vec<_> = self.round.sheet.live(row).filter_map(part).collect();
         parts.sort_unstable();

@@ -3,8 +3,8 @@
 use std::cmp::Ordering;
 
 use regscope_import::Cursor;
-use regscope_ir::{File, Place, ValueId};
-use regscope_pipeline::{Event, NodeId, Order, Reason, Settings, Strategy, Summary, apply_what_if, compile};
+use regscope_ir::{Place, RegClass, Summary, ValueId};
+use regscope_pipeline::{Event, NodeId, Order, Reason, Settings, Strategy, apply_what_if, compile};
 use regscope_scene::{Position, Question, Sentence, Task, Verdict};
 use regscope_trace::Untraced;
 
@@ -97,7 +97,7 @@ impl Run {
     fn values_to_place(&self) -> Vec<ValueId> {
         let is_open = |value: &ValueId| {
             let node = &self.compiled.nodes[NodeId(value.0)];
-            matches!(node.file, File::General | File::Half) && node.fixed.is_none() && !node.is_empty()
+            !node.class.is_special() && node.fixed.is_none() && !node.is_empty()
         };
         (0..self.program.values.len() as u32).map(ValueId).filter(is_open).collect()
     }
@@ -142,7 +142,7 @@ impl Run {
 
     pub(super) fn task(&self) -> Option<Task> {
         let values = Some(self.values_to_place()).filter(|values| (1..=MOST_BY_HAND).contains(&values.len()))?;
-        let example = self.program.target.name_place(Place { file: File::General, byte: 4 });
+        let example = self.program.target.name_place(Place { class: RegClass::GENERAL, byte: 4 });
         Some(Task {
             prompt: Sentence::new(
                 format!("Give every value a place, within {}.", count(self.compiled.budget, "register")),

@@ -2,9 +2,9 @@
 
 use regscope_check::lcra::check_reach;
 use regscope_import::Diagnostic;
-use regscope_ir::File;
+use regscope_ir::{ClassKind, RegClass, Summary};
 use regscope_lcra::{Budget, ClassId, Problem, Proof, Reach, place_again, reach};
-use regscope_pipeline::{Proposal, Settings, Strategy, Summary};
+use regscope_pipeline::{Proposal, Settings, Strategy};
 
 use super::Run;
 use super::crowding::Crowding;
@@ -41,14 +41,16 @@ impl Crowding<'_> {
     }
 
     fn place_within(self, problem: &Problem, registers: u32) -> Result<Reach, Diagnostic> {
-        let answer = self.plainly_impossible(problem, File::General, registers);
+        let answer = self.plainly_impossible(problem, RegClass::GENERAL, registers);
         let answer = answer.unwrap_or_else(|| reach(problem, &self.solver.outcome.positions, registers, Budget::FULL));
         check_reach(problem, registers, &answer).map_err(Diagnostic::internal)?;
         Ok(answer)
     }
 
     fn place_halves_within(self, positions: &[Option<u32>], registers: u32) -> Result<Reach, Diagnostic> {
-        let (class, room) = (ClassId(File::Half as u32), self.run.program.target.file_bytes(File::Half, registers));
+        let target = self.run.program.target;
+        let halves = target.class_of(ClassKind::Half).expect("a run that uses half registers has a class of them");
+        let (class, room) = (ClassId::new(halves.index()), target.class_bytes(halves, registers));
         let mut problem = self.solver.allocation.problem().clone();
         problem.resize_class(class, room).map_err(Diagnostic::internal)?;
         let end = problem.classes()[class.index()].start + room;
@@ -59,14 +61,14 @@ impl Crowding<'_> {
         if let Some(node) = problem.node_ids().find(is_above) {
             return Ok(Reach::Forced(node));
         }
-        let answer = self.plainly_impossible(&problem, File::Half, registers);
+        let answer = self.plainly_impossible(&problem, halves, registers);
         let answer = answer.unwrap_or_else(|| place_again(&problem, positions, class, registers, Budget::FULL));
         check_reach(&problem, registers, &answer).map_err(Diagnostic::internal)?;
         Ok(answer)
     }
 
-    fn plainly_impossible(self, problem: &Problem, file: File, registers: u32) -> Option<Reach> {
-        let (_, crowd) = self.overflow(problem, file, self.run.program.target.file_bytes(file, registers))?;
+    fn plainly_impossible(self, problem: &Problem, class: RegClass, registers: u32) -> Option<Reach> {
+        let (_, crowd) = self.overflow(problem, class, self.run.program.target.class_bytes(class, registers))?;
         Some(Reach::Impossible(Proof::Crowd(crowd)))
     }
 }

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use regscope_ir::{BlockId, File, InstrId, OpKind, Place, ValueId, byte_span, bytes_mask, literal_part};
+use regscope_ir::{BlockId, InstrId, OpKind, Place, RegClass, ValueId, byte_span, bytes_mask, literal_part};
 use regscope_pipeline::{NodeId, scheduler_input};
 use regscope_scene::{Lab, Options};
 use regscope_schedule::{Id, Kind};
@@ -129,15 +129,15 @@ impl Run {
             [Ok(copy.to), copy.from].into_iter().flatten().map(|place| place.plus(byte_span(copy.mask).end as i32))
         });
         let span =
-            places.filter(|place| place.file != File::Memory).map(|end| end.byte as u32 / grain).fold(0, u32::max);
+            places.filter(|place| place.class != RegClass::MEMORY).map(|end| end.byte as u32 / grain).fold(0, u32::max);
         let mut highest = span;
-        let mut name = |place: Place| match place.file {
-            File::Memory => {
+        let mut name = |place: Place| match place.class {
+            RegClass::MEMORY => {
                 has_memory = true;
                 format!("m{}", place.byte as u32 / grain)
             }
-            file => {
-                let number = file as u32 * span + place.byte as u32 / grain;
+            class => {
+                let number = class.index() as u32 * span + place.byte as u32 / grain;
                 highest = highest.max(number + 1);
                 format!("r{number}")
             }
@@ -171,7 +171,7 @@ impl Run {
         let (round, mut held) = (self.round_at(last), Vec::new());
         let mut text = format!("banks\nhardware {hardware}\nregisters {}\n", self.compiled.budget);
         let first_register = |value: ValueId, mask| {
-            let (place, _) = self.place(NodeId(value.0), last).filter(|(place, _)| place.file == File::General)?;
+            let (place, _) = self.place(NodeId(value.0), last).filter(|(place, _)| place.class == RegClass::GENERAL)?;
             Some((place.byte + byte_span(mask).start as i32) / 4)
         };
         for row in 0..round.rows.len() as u32 {

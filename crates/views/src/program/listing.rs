@@ -1,7 +1,7 @@
 //! The source beside the final code. Each line of code stands level with the instruction that it is or serves.
 
-use regscope_ir::{Access, File, InstrId, Program};
-use regscope_pipeline::{Cause, Code, CodeBlock, Line, NodeId, Origin};
+use regscope_ir::{Access, Cause, Code, CodeBlock, InstrId, Line, Origin, Program, RegClass};
+use regscope_pipeline::NodeId;
 use regscope_scene::{Font, Ink, Paint, Pen, Point, Rect};
 
 use super::Run;
@@ -154,8 +154,8 @@ pub(super) fn draw(stage: &Stage, rows: &Rows, code: &Code, pen: &mut Pen) {
 fn purpose(line: &Line) -> &'static str {
     match line {
         Line::Move { value: None, .. } => "borrow a register",
-        Line::Move { to, .. } if to.file == File::Memory => "store",
-        Line::Move { from, .. } if from.file == File::Memory => "reload",
+        Line::Move { to, .. } if to.class == RegClass::MEMORY => "store",
+        Line::Move { from, .. } if from.class == RegClass::MEMORY => "reload",
         Line::Move { cause: Cause::Phi, .. } | Line::Literal { .. } => "for the phi",
         Line::Swap { .. } => "for the phis",
         Line::Recompute { .. } => "recompute",

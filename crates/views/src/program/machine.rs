@@ -4,8 +4,11 @@
 
 use std::ops::Range;
 
-use regscope_ir::{Access, Block, BlockId, File, Flow, InstrId, Mask, OpKind, Place, Program, TOY, ValueId, byte_span};
-use regscope_pipeline::{Code, Line, Origin, Touches};
+use regscope_ir::{
+    Access, Block, BlockId, Code, Flow, InstrId, Line, Mask, OpKind, Origin, Place, Program, RegClass, TOY, ValueId,
+    byte_span,
+};
+use regscope_pipeline::Touches;
 use regscope_trace::History;
 
 use super::lives::Lives;
@@ -23,7 +26,7 @@ pub(super) struct Walk {
 
 /// The code's blocks, in their own numbering, with no instructions yet.
 fn skeleton(code: &Code) -> Program {
-    let block = |block: &regscope_pipeline::CodeBlock| Block {
+    let block = |block: &regscope_ir::CodeBlock| Block {
         name: String::new(),
         instrs: 0..0,
         successors: block.successors.iter().map(|&to| BlockId(to)).collect(),
@@ -82,10 +85,10 @@ impl Machine {
     pub fn new(program: &Program, code: &Code, walk: &Walk, edges: &[Edge]) -> Self {
         let (mut starts, mut extents) = ([0; 9], [0u32; 8]);
         for ((place, mask), _) in code.lines.iter().flat_map(|line| traffic(program, code, line).0) {
-            let end = &mut extents[place.file as usize];
+            let end = &mut extents[place.class.index()];
             *end = (*end).max((place.byte + byte_span(mask).end as i32).max(0) as u32);
         }
-        (0..8).for_each(|file| starts[file + 1] = starts[file] + extents[file].next_multiple_of(CHUNK));
+        (0..8).for_each(|class| starts[class + 1] = starts[class] + extents[class].next_multiple_of(CHUNK));
         let (chunks, graph) = (chunk_touches(program, code, &starts), skeleton(code));
         let flow = Flow::new(&graph);
         let live = chunks.liveness(&graph, &flow, &|_| true, &mut |_| {});
@@ -149,8 +152,8 @@ impl Machine {
         changes.into_iter().for_each(|(grain, holder)| self.hand_over(grain, 2 * index + 1, holder));
     }
 
-    pub fn extent(&self, file: File) -> u32 {
-        self.extents[file as usize]
+    pub fn extent(&self, class: RegClass) -> u32 {
+        self.extents[class.index()]
     }
 
     /// The holder of a byte just before line `index` of the walk, or just after it.
@@ -168,8 +171,8 @@ impl Machine {
 }
 
 fn address(starts: &[u32; 9], place: Place) -> Option<u32> {
-    let address = starts[place.file as usize] + u32::try_from(place.byte).ok()?;
-    (address < starts[place.file as usize + 1]).then_some(address)
+    let address = starts[place.class.index()] + u32::try_from(place.byte).ok()?;
+    (address < starts[place.class.index() + 1]).then_some(address)
 }
 
 fn addresses(starts: &[u32; 9], (place, mask): Spot) -> impl Iterator<Item = u32> {
@@ -219,7 +222,9 @@ pub(super) fn owners(code: &Code) -> Vec<Option<InstrId>> {
         for index in block.lines.clone().map(|index| index as usize) {
             match code.lines[index] {
                 Line::Instr { instr, .. } => before = Some(instr),
-                Line::Move { to: Place { file: File::Memory, .. }, .. } => owners[index] = before.or(owners[index]),
+                Line::Move { to: Place { class: RegClass::MEMORY, .. }, .. } => {
+                    owners[index] = before.or(owners[index])
+                }
                 _ => owners[index] = owners[index].or(before),
             }
         }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use regscope_ir::{File, Place, ValueId};
+use regscope_ir::{ClassKind, Place, RegClass, ValueId};
 use regscope_pipeline::NodeId;
 use regscope_scene::{Font, Ink, Paint, Pen, Point, Rect, Size, Subject};
 
@@ -16,7 +16,7 @@ const FOOTER: f32 = 20.0;
 
 /// Some bytes of a file, and whose they are.
 struct Holding {
-    file: File,
+    class: RegClass,
     bytes: Range<u32>,
     node: NodeId,
     is_live: bool,
@@ -25,7 +25,7 @@ struct Holding {
 }
 
 /// A file, and how many of its registers to show.
-type Section = (File, u32);
+type Section = (RegClass, u32);
 
 /// After a row of a round, with the places given so far.
 pub(super) fn draw_line(stage: &Stage, pen: &mut Pen, row: u32) {
@@ -33,7 +33,7 @@ pub(super) fn draw_line(stage: &Stage, pen: &mut Pen, row: u32) {
     let (mut holdings, mut waiting) = (Vec::new(), Vec::new());
     for (ValueId(node), live) in stage.round.sheet.live(row) {
         let node = NodeId(node);
-        let Some((Place { file, byte }, allocated)) = run.place(node, step) else {
+        let Some((Place { class, byte }, allocated)) = run.place(node, step) else {
             waiting.push(node);
             continue;
         };
@@ -41,19 +41,20 @@ pub(super) fn draw_line(stage: &Stage, pen: &mut Pen, row: u32) {
             let shifted =
                 |bytes: Range<u32>| bytes.start.wrapping_add_signed(byte)..bytes.end.wrapping_add_signed(byte);
             let is_new = run.focus(step) == Some(node);
-            holdings.extend(runs(mask, 0).map(|bytes| Holding { file, bytes: shifted(bytes), node, is_live, is_new }));
+            holdings.extend(runs(mask, 0).map(|bytes| Holding { class, bytes: shifted(bytes), node, is_live, is_new }));
         }
     }
-    let extent = |file| holdings.iter().filter(|held| held.file == file).map(|held| held.bytes.end).max().unwrap_or(0);
+    let extent =
+        |class| holdings.iter().filter(|held| held.class == class).map(|held| held.bytes.end).max().unwrap_or(0);
     let sections = sections(stage, &extent);
     pen.caption(format!("after {}", stage.row_name(row)));
     let unplaced = list(waiting.iter().map(|&node| run.name(node).into()), 3);
     let note = if waiting.is_empty() { String::new() } else { format!("no place yet: {unplaced}") };
     holdings.retain(|held| !held.bytes.is_empty());
     let (live, allocated): (Vec<_>, Vec<_>) = holdings.into_iter().partition(|held| held.is_live);
-    let within = |file: File, bytes: Range<u32>| {
+    let within = |class: RegClass, bytes: Range<u32>| {
         let overlaps =
-            |held: &&Holding| held.file == file && held.bytes.start < bytes.end && bytes.start < held.bytes.end;
+            |held: &&Holding| held.class == class && held.bytes.start < bytes.end && bytes.start < held.bytes.end;
         allocated
             .iter()
             .chain(&live)
@@ -62,7 +63,7 @@ pub(super) fn draw_line(stage: &Stage, pen: &mut Pen, row: u32) {
             .collect()
     };
     let focus =
-        live.iter().find(|held| held.is_new).map(|held| Place { file: held.file, byte: held.bytes.start as i32 });
+        live.iter().find(|held| held.is_new).map(|held| Place { class: held.class, byte: held.bytes.start as i32 });
     draw(stage, pen, &sections, &within, focus, ["allocated, not live", &note]);
 }
 
@@ -72,13 +73,15 @@ pub(super) fn draw_machine(stage: &Stage, pen: &mut Pen, index: u32) {
     let (Some(machine), Some(code), Some(walk)) = (run.machine(), run.code(), &run.walk) else { return };
     let (line, block) = walk.lines[index as usize];
     let writes = traffic(&run.program, code, &code.lines[line as usize]).0;
-    let within = |file: File, bytes: Range<u32>| {
+    let within = |class: RegClass, bytes: Range<u32>| {
         let mut holdings: Vec<Holding> = Vec::new();
         for byte in bytes.step_by(machine.grain as usize) {
-            let place = Place { file, byte: byte as i32 };
+            let place = Place { class, byte: byte as i32 };
             let Some(ValueId(node)) = machine.holder(place, index, true) else { continue };
             let is_new = writes.iter().any(|&((to, mask), _)| {
-                to.file == file && (0..16).contains(&(place.byte - to.byte)) && mask >> (place.byte - to.byte) & 1 == 1
+                to.class == class
+                    && (0..16).contains(&(place.byte - to.byte))
+                    && mask >> (place.byte - to.byte) & 1 == 1
             });
             let (node, is_live) = (NodeId(node), machine.is_needed(place, code, (line, block)));
             match holdings.last_mut() {
@@ -87,7 +90,7 @@ pub(super) fn draw_machine(stage: &Stage, pen: &mut Pen, index: u32) {
                 {
                     last.bytes.end += machine.grain;
                 }
-                _ => holdings.push(Holding { file, bytes: byte..byte + machine.grain, node, is_live, is_new }),
+                _ => holdings.push(Holding { class, bytes: byte..byte + machine.grain, node, is_live, is_new }),
             }
         }
         holdings
@@ -100,51 +103,55 @@ pub(super) fn draw_machine(stage: &Stage, pen: &mut Pen, index: u32) {
     draw(
         stage,
         pen,
-        &sections(stage, &|file| machine.extent(file)),
+        &sections(stage, &|class| machine.extent(class)),
         &within,
         focus,
         ["left over, never read again", ""],
     );
 }
 
-fn register_bytes(stage: &Stage, file: File) -> u32 {
-    stage.run.program.target.file(file).map_or(Place::SLOT_BYTES, |facts| facts.register_bytes)
+fn register_bytes(stage: &Stage, class: RegClass) -> u32 {
+    stage.run.program.target.class(class).map_or(Place::SLOT_BYTES, |facts| facts.register_bytes)
 }
 
 /// The general registers that the run uses, and as much of each other file as `extent` has bytes.
-fn sections(stage: &Stage, extent: &dyn Fn(File) -> u32) -> Vec<Section> {
+fn sections(stage: &Stage, extent: &dyn Fn(RegClass) -> u32) -> Vec<Section> {
     let run = stage.run;
     let open = run.compiled.registers_in(stage.round.number);
     let general = run.code().map_or(open, |code| code.summary.registers.max(4).min(open));
-    let section = |file: File| {
-        let needed = extent(file).div_ceil(register_bytes(stage, file));
-        (file, if file == File::General { general.max(needed.min(open)) } else { needed })
+    let section = |class: RegClass| {
+        let needed = extent(class).div_ceil(register_bytes(stage, class));
+        (class, if class == RegClass::GENERAL { general.max(needed.min(open)) } else { needed })
     };
-    run.program.target.files.iter().map(|facts| facts.file).chain([File::Memory]).map(section).collect()
+    run.program.target.classes.iter().map(|facts| facts.class).chain([RegClass::MEMORY]).map(section).collect()
 }
 
 fn draw(
     stage: &Stage,
     pen: &mut Pen,
     sections: &[Section],
-    within: &dyn Fn(File, Range<u32>) -> Vec<Holding>,
+    within: &dyn Fn(RegClass, Range<u32>) -> Vec<Holding>,
     focus: Option<Place>,
     [hollow, note]: [&str; 2],
 ) {
     let (run, target) = (stage.run, stage.run.program.target);
     let (width, total) = (target.general().register_bytes, sections.iter().map(|&(_, count)| count as usize).sum());
-    let name = |file: File, register: u32| {
-        let name = target.name_place(Place { file, byte: (register * register_bytes(stage, file)) as i32 });
-        let suffix = [" in", " out"].get((file as usize).wrapping_sub(File::TextureRead as usize)).unwrap_or(&"");
+    let name = |class: RegClass, register: u32| {
+        let name = target.name_place(Place { class, byte: (register * register_bytes(stage, class)) as i32 });
+        let suffix = match class.kind {
+            ClassKind::TextureOperands => " in",
+            ClassKind::TextureResults => " out",
+            _ => "",
+        };
         format!("{}{suffix}", name.split('.').next().unwrap_or_default())
     };
     let shown = sections.iter().filter(|&&(_, count)| count > 0);
-    let gutter = shown.map(|&(file, count)| Font::BODY.width(&name(file, count - 1))).fold(22.0, f32::max) + 6.0;
+    let gutter = shown.map(|&(class, count)| Font::BODY.width(&name(class, count - 1))).fold(22.0, f32::max) + 6.0;
     let area = pen.bounds().trim(MARGIN, if width > 4 { 16.0 } else { 6.0 }, MARGIN, FOOTER);
     let grid = Grid::new(area, total, width, gutter);
-    let focus = focus.map(|Place { file, byte }| {
-        let before: u32 = sections.iter().take_while(|section| section.0 != file).map(|&(_, count)| count).sum();
-        let row = (before + byte.max(0) as u32 / register_bytes(stage, file)) as usize / grid.columns;
+    let focus = focus.map(|Place { class, byte }| {
+        let before: u32 = sections.iter().take_while(|section| section.0 != class).map(|&(_, count)| count).sum();
+        let row = (before + byte.max(0) as u32 / register_bytes(stage, class)) as usize / grid.columns;
         Rect::new(0.0, row as f32 * grid.pitch.height, 1.0, grid.pitch.height)
     });
     let origin = pen.scroll(area, Size::new(area.width, grid.rows as f32 * grid.pitch.height), focus);
@@ -164,9 +171,9 @@ fn draw(
     for index in rows.start * grid.columns..(rows.end * grid.columns).min(total) {
         let mut register = index as u32;
         let is_inside = |section: &&Section| register.checked_sub(section.1).map(|rest| register = rest).is_none();
-        let Some(&(file, _)) = sections.iter().find(is_inside) else { break };
-        let (cell, bytes, name) = (grid.cell(origin, index), register_bytes(stage, file), name(file, register));
-        let (base, holdings) = (register * bytes, within(file, register * bytes..(register + 1) * bytes));
+        let Some(&(class, _)) = sections.iter().find(is_inside) else { break };
+        let (cell, bytes, name) = (grid.cell(origin, index), register_bytes(stage, class), name(class, register));
+        let (base, holdings) = (register * bytes, within(class, register * bytes..(register + 1) * bytes));
         // On a scalar target, a slot is shown only as wide as what it holds.
         let bytes = holdings.iter().map(|held| held.bytes.end - base).fold(width, u32::max).min(bytes);
         let span = |range: Range<u32>| {
@@ -174,9 +181,9 @@ fn draw(
             Rect::new(x(range.start), cell.y, x(range.end) - x(range.start), cell.height).trim(1.0, 0.0, 1.0, 0.0)
         };
         pen.text(Point::new(cell.x - 5.0, cell.centre().y), &name, Font::BODY.ink(Ink::MUTED).ending());
-        let lane = if file == File::Half { 2 } else { 4 };
+        let lane = class.word_bytes();
         for byte in (base..base + bytes).step_by(lane as usize) {
-            let (rect, place) = (span(byte..byte + lane), target.name_place(Place { file, byte: byte as i32 }));
+            let (rect, place) = (span(byte..byte + lane), target.name_place(Place { class, byte: byte as i32 }));
             let subject = Subject::Register(place.clone());
             empty_cell(pen, rect);
             if stage.look.lights(&subject) {

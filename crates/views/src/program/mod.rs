@@ -37,7 +37,7 @@ mod why;
 use std::cell::{OnceCell, RefCell};
 
 pub use fewer::Fewer;
-use regscope_ir::{File, InstrId, Place, TARGETS};
+use regscope_ir::{ClassKind, InstrId, Place, RegClass, TARGETS};
 use regscope_pipeline::NodeId;
 use regscope_scene::{
     Action, Control, ControlKind, Figure, Lab, Look, MarkKind, Note, Options, Outline, Pen, Position, Question,
@@ -106,7 +106,7 @@ impl Run {
         let threads = format!("{}s", target.thread_noun);
         let figures = [
             ("registers", summary.registers, true),
-            ("half registers", summary.half_registers, target.file(File::Half).is_some()),
+            ("half registers", summary.half_registers, target.class_of(ClassKind::Half).is_some()),
             (&threads, summary.threads, !target.thread_steps.is_empty()),
             ("spills", summary.spills, true),
             ("reloads", summary.fills, true),
@@ -188,8 +188,10 @@ impl Recording for ProgramRecording {
         let is_first_of_its_name = |node: &NodeId| run.node_named(run.name(*node)) == Some(*node);
         run.compiled.nodes.ids().filter(is_first_of_its_name).for_each(|node| offer(run.subject(node)));
         for register in 0..run.compiled.budget {
-            let name = target
-                .name_place(Place { file: File::General, byte: (register * target.general().register_bytes) as i32 });
+            let name = target.name_place(Place {
+                class: RegClass::GENERAL,
+                byte: (register * target.general().register_bytes) as i32,
+            });
             offer(Subject::Register(name.split('.').next().unwrap_or_default().into()));
         }
         (0..run.program.instrs.len()).for_each(|instr| offer(run.instr_subject(InstrId::new(instr))));

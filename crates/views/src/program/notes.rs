@@ -1,8 +1,8 @@
 //! The side panel, and the changes made by hand.
 
-use regscope_ir::{File, Scalar, ValueId};
+use regscope_ir::{RegClass, Scalar, SpillId, ValueId};
 use regscope_lcra::Diagnosis;
-use regscope_pipeline::{NodeId, Position, SpillId, apply_what_if};
+use regscope_pipeline::{NodeId, Position, apply_what_if};
 use regscope_scene::{Action, Block, Lab, Look, Note, Options, Sentence, Subject, mention};
 
 use super::Run;
@@ -243,7 +243,7 @@ impl Run {
             (Subject::Value(_), Subject::Value(other)) => {
                 let place = self.node_named(other).and_then(|other| self.place(other, look.position.step));
                 place
-                    .filter(|(place, _)| place.file != File::Memory)
+                    .filter(|(place, _)| place.class != RegClass::MEMORY)
                     .and_then(|(place, _)| pin(self.program.target.name_place(place)))
             }
             _ => self.instr_of(from).zip(self.instr_of(to)).map(|(from, to)| {

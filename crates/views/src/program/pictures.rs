@@ -1,7 +1,7 @@
 //! Which views there are, and who draws each. Those of a round's problem are the LCRA lab's own.
 
-use regscope_ir::File;
-use regscope_pipeline::{Choice, Line, Reason, Summary};
+use regscope_ir::{Line, RegClass, Summary};
+use regscope_pipeline::{Choice, Reason};
 use regscope_scene::{Control, Lab, Look, Pen, Place, Position, Subject, ViewInfo};
 
 use super::solver::Solver;
@@ -199,7 +199,7 @@ fn draw_map(stage: &Stage, pen: &mut Pen) {
         _ => {}
     }
     // The lab's registers are all one width, which Adreno's half and address registers are not.
-    let fits_lab = |node| run.compiled.nodes[node].file == File::General || !run.program.target.has_delays;
+    let fits_lab = |node| run.compiled.nodes[node].class == RegClass::GENERAL || !run.program.target.has_delays;
     let is_search = run.is_spill_by_rule(step) || run.with_search(step, &|_, _| ()).is_some();
     if is_search
         && (stage.selected.is_none() || detail.is_some())

@@ -3,8 +3,8 @@
 use std::ops::Range;
 use std::rc::Rc;
 
-use regscope_ir::{Access, BlockId, InstrId, Type, ValueId};
-use regscope_pipeline::{Cause, Content, Drafts, Errand, NodeId, Side, Transfer, slot_name};
+use regscope_ir::{Access, BlockId, Cause, InstrId, Type, ValueId};
+use regscope_pipeline::{Content, Drafts, Errand, NodeId, Side, Transfer, slot_name};
 
 use super::Run;
 
@@ -138,7 +138,7 @@ impl Rows {
             _ => return String::new(),
         };
         let &Transfer { value, mask, .. } = transfer;
-        let access = &Access { value, mask, lanes: program.value(value).ty.lanes_of(mask) };
+        let access = &Access::of_bytes(value, program.value(value).ty, mask);
         match compiled.errand(transfer, self.round).map(|(errand, _)| errand) {
             Some(Errand::Store(from)) => format!("spill {}", name(from, access, false)),
             Some(Errand::Reload(to)) => format!("{} = fill {}", name(to, access, true), slot_name(program, value)),

@@ -3,8 +3,8 @@
 use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 
-use regscope_ir::{File, Flow, Instr, InstrId, Mask, Place, Program, ValueId, bytes_mask};
-use regscope_pipeline::{Code, Compiled, Drafts, Event, NodeId, NodeKind, Settings, Spill, SpillId, Strategy};
+use regscope_ir::{Code, Flow, Instr, InstrId, Mask, Place, Program, RegClass, SpillId, ValueId, bytes_mask};
+use regscope_pipeline::{Compiled, Drafts, Event, NodeId, NodeKind, Settings, Spill, Strategy};
 use regscope_scene::{Look, Subject, mention};
 use rustc_hash::FxHashMap;
 
@@ -231,13 +231,13 @@ impl Run {
     /// "r3.xyz".
     pub(super) fn place_name(&self, node: NodeId, byte: u32) -> String {
         let facts = &self.compiled.nodes[node];
-        let place = Place { file: facts.file, byte: byte as i32 };
+        let place = Place { class: facts.class, byte: byte as i32 };
         self.program.target.name_bytes(place, bytes_mask(facts.shape.len.max(facts.shape.align).max(1)))
     }
 
     /// The bytes of the general file that are open in a round.
     pub(super) fn room(&self, round: u32) -> u32 {
-        self.program.target.file_bytes(File::General, self.compiled.registers_in(round))
+        self.program.target.class_bytes(RegClass::GENERAL, self.compiled.registers_in(round))
     }
 
     /// What 32 bits of the general file are called.

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use regscope_ir::{BlockId, File, Mask, Packing, Place, Type, ValueId, byte_span, literal_part};
-use regscope_pipeline::{Cause, Choice, Code, EdgeCopy, Line, NodeId, Strategy, Touch};
+use regscope_ir::{BlockId, Cause, Code, Line, Mask, Packing, Place, RegClass, Type, ValueId, byte_span, literal_part};
+use regscope_pipeline::{Choice, EdgeCopy, NodeId, Strategy, Touch};
 use regscope_scene::{Position, Sentence};
 
 use super::Run;
@@ -211,7 +211,7 @@ impl Run {
     fn peak(&self, row: u32) -> Sentence {
         let (round, room) = (self.round(0), self.room(0));
         let bytes = round.sheet.pressure[row as usize];
-        let is_general = |node: &NodeId| self.compiled.nodes[*node].file == File::General;
+        let is_general = |node: &NodeId| self.compiled.nodes[*node].class == RegClass::GENERAL;
         let live: Vec<_> = round.sheet.live(row).map(|(value, _)| NodeId(value.0)).filter(is_general).collect();
         let verdict = match bytes.checked_sub(room) {
             Some(excess @ 1..) => format!("That is {} more than there is room for.", self.amount(excess)),
@@ -256,8 +256,8 @@ impl Run {
         let facts = &self.compiled.nodes[node];
         let (len, lanes) = (facts.shape.len, facts.shape.len / 4);
         let need = match self.program.target.packing {
-            _ if facts.file != File::General => {
-                format!("{} of the {} registers", count(len, "byte"), facts.file.name())
+            _ if facts.class != RegClass::GENERAL => {
+                format!("{} of the {} registers", count(len, "byte"), self.program.target.class_name(facts.class))
             }
             _ if len <= 4 || len % 4 != 0 => self.amount(len),
             Packing::Vec4 => format!("{lanes} adjacent lanes of one register"),
@@ -337,7 +337,7 @@ impl Run {
             Line::Swap { a, b, mask } => {
                 format!("{} and {} change places, for the phis ahead.", held((a, mask)), held((b, mask)))
             }
-            Line::Move { value: None, to, .. } if to.file == File::Memory => {
+            Line::Move { value: None, to, .. } if to.class == RegClass::MEMORY => {
                 "The copies need a spare register, so one is parked.".into()
             }
             Line::Move { value: None, .. } => "The borrowed register gets its contents back.".into(),
@@ -347,10 +347,10 @@ impl Run {
                     _ if cause == Cause::Phi => {
                         format!("{place} takes {}, on the way to becoming {value}.", held((from, mask)))
                     }
-                    _ if to.file == File::Memory => {
+                    _ if to.class == RegClass::MEMORY => {
                         format!("{value} is stored in {place}, so that its register can be given up.")
                     }
-                    _ if from.file == File::Memory => format!("{value} comes back from memory, into {place}."),
+                    _ if from.class == RegClass::MEMORY => format!("{value} comes back from memory, into {place}."),
                     _ => format!("{value} moves to {place}, where it is needed next."),
                 }
             }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::rc::Rc;
 
-use regscope_ir::{File, Mask, ValueId};
+use regscope_ir::{Mask, RegClass, ValueId};
 use regscope_pipeline::{NodeId, NodeKind, Nodes};
 
 use super::lives::{Lives, Piece};
@@ -24,7 +24,7 @@ pub(super) struct Ledger {
 
 impl Ledger {
     pub fn new(lives: Lives, nodes: &Nodes) -> Self {
-        let counts = |node: &NodeId| nodes[*node].file == File::General && nodes[*node].kind != NodeKind::Clobber;
+        let counts = |node: &NodeId| nodes[*node].class == RegClass::GENERAL && nodes[*node].kind != NodeKind::Clobber;
         let counted = nodes.ids().filter(counts).flat_map(|node| lives.pieces(ValueId(node.0))).copied().collect();
         Self { rounds: nodes.ids().map(|node| nodes[node].rounds.clone()).collect(), counted, lives }
     }

@@ -70,7 +70,7 @@ impl Solver {
         let mut by_number: Vec<u32> = (0..nodes.len() as u32).collect();
         by_number.sort_by_key(|&index| nodes[index as usize]);
         let local = |node: NodeId| find(&nodes, &by_number, node);
-        let position = |node: NodeId, byte| Compiled::class_start(&run.program, compiled.nodes[node].file) + byte;
+        let position = |node: NodeId, byte| Compiled::class_start(&run.program, compiled.nodes[node].class) + byte;
 
         // What earlier rounds placed stays where it is, so it is shown as given.
         let mut positions: Vec<_> = problem.nodes().iter().map(|node| node.forced).collect();
@@ -162,10 +162,10 @@ fn find(nodes: &[NodeId], by_number: &[u32], node: NodeId) -> Option<NodeId> {
 fn naming(program: &Program) -> Box<dyn Fn(u32) -> String> {
     let target = program.target;
     let starts: Vec<_> =
-        target.files.iter().map(|facts| (facts.file, Compiled::class_start(program, facts.file))).collect();
+        target.classes.iter().map(|facts| (facts.class, Compiled::class_start(program, facts.class))).collect();
     Box::new(move |position| {
-        let (file, start) = starts.iter().copied().rfind(|&(_, start)| start <= position).unwrap_or(starts[0]);
-        target.name_place(Place { file, byte: (position - start) as i32 })
+        let (class, start) = starts.iter().copied().rfind(|&(_, start)| start <= position).unwrap_or(starts[0]);
+        target.name_place(Place { class, byte: (position - start) as i32 })
     })
 }
 

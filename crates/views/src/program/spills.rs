@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use regscope_ir::File;
-use regscope_pipeline::{Candidate, Cause, Compiled, Line, Reason, Remedy, Spill, SpillId};
+use regscope_ir::{Cause, Line, RegClass, SpillId};
+use regscope_pipeline::{Candidate, Compiled, Reason, Remedy, Spill};
 use regscope_scene::{Action, Block, Font, Ink, Note, Paint, Pen, Point, Rect, Sentence};
 
 use super::Run;
@@ -20,8 +20,8 @@ pub(super) fn added_lines(compiled: &Compiled) -> Vec<[u32; 4]> {
     let mut added = vec![[0; 4]; compiled.spills.len()];
     for line in compiled.result.iter().flat_map(|code| &code.lines) {
         let (cause, noun) = match *line {
-            Line::Move { to, cause, .. } if to.file == File::Memory => (cause, 0),
-            Line::Move { from, cause, .. } => (cause, if from.file == File::Memory { 1 } else { 2 }),
+            Line::Move { to, cause, .. } if to.class == RegClass::MEMORY => (cause, 0),
+            Line::Move { from, cause, .. } => (cause, if from.class == RegClass::MEMORY { 1 } else { 2 }),
             Line::Recompute { cause, .. } => (cause, 3),
             _ => continue,
         };

@@ -1,7 +1,7 @@
 //! The steps that concern a value, a register, a line or a spill.
 
-use regscope_ir::{InstrId, Mask, Place, byte_span};
-use regscope_pipeline::{Cause, Line, NodeId};
+use regscope_ir::{Cause, InstrId, Line, Mask, Place, byte_span};
+use regscope_pipeline::NodeId;
 use regscope_scene::Subject;
 
 use super::Run;
@@ -23,7 +23,7 @@ impl Run {
     fn register(&self, name: &str) -> Option<(Place, i32)> {
         let target = self.program.target;
         let place = target.parse_place(name)?;
-        Some((place, if name.contains('.') { 1 } else { target.file(place.file)?.register_bytes as i32 }))
+        Some((place, if name.contains('.') { 1 } else { target.class(place.class)?.register_bytes as i32 }))
     }
 
     pub(super) fn stops(&self, subject: &Subject) -> Vec<u32> {
@@ -37,7 +37,7 @@ impl Run {
         let touches = |(place, mask): (Place, Mask)| {
             let (start, end) = (place.byte + byte_span(mask).start as i32, place.byte + byte_span(mask).end as i32);
             register
-                .is_some_and(|(first, len)| first.file == place.file && start < first.byte + len && first.byte < end)
+                .is_some_and(|(first, len)| first.class == place.class && start < first.byte + len && first.byte < end)
         };
         let executes = |index: u32| {
             let (code, walk) = self.code().zip(self.walk.as_ref())?;

@@ -1,7 +1,7 @@
 //! What is found by compiling again: the fixes, the sweep of budgets and a shrunk program. Each result is checked.
 
-use regscope_ir::{File, Program, ValueId};
-use regscope_pipeline::{NodeId, Position, Proposal, Settings, Summary, compile, proposals, shrink};
+use regscope_ir::{Program, RegClass, Summary, ValueId};
+use regscope_pipeline::{NodeId, Position, Proposal, Settings, compile, proposals, shrink};
 use regscope_scene::{Options, Sentence, Subject};
 use regscope_trace::Untraced;
 
@@ -38,7 +38,7 @@ struct Symptom {
     cause: &'static str,
     is_caused_by_schedule: bool,
     /// The file that fails.
-    file: Option<File>,
+    class: Option<RegClass>,
     /// `None` if there is no allocation.
     has_stores: Option<bool>,
 }
@@ -221,11 +221,11 @@ impl Run {
     }
 
     fn symptom(&self) -> Option<Symptom> {
-        let file = self.steps.failure(self.blamed_round()).map(|(_, node)| self.compiled.nodes[node].file);
-        (file.is_some() || self.code().is_none()).then(|| Symptom {
+        let class = self.steps.failure(self.blamed_round()).map(|(_, node)| self.compiled.nodes[node].class);
+        (class.is_some() || self.code().is_none()).then(|| Symptom {
             cause: self.cause(),
             is_caused_by_schedule: self.explanation().is_caused_by_schedule,
-            file,
+            class,
             has_stores: self.code().map(|code| code.summary.spills > 0),
         })
     }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use regscope_check::lcra::{check_diagnosis, check_overflow};
 use regscope_import::Diagnostic;
-use regscope_ir::{File, ValueId};
+use regscope_ir::ValueId;
 use regscope_lcra::{Budget, Diagnosis, Proof, diagnose};
 use regscope_pipeline::{NodeId, NodeKind, Reason, Remedy, Settings, Spill};
 use regscope_scene::{Look, Pen, Sentence};
@@ -199,15 +199,24 @@ impl Crowding<'_> {
     fn diagnose(self) -> Result<Option<(Diagnosis, u32, Vec<NodeId>)>, Diagnostic> {
         let (problem, outcome) = (self.solver.allocation.problem(), &self.solver.outcome);
         let Some(failure) = outcome.failure else { return Ok(None) };
-        let failed = self.run.compiled.nodes[self.solver.nodes[failure.node().index()]].file;
+        let failed = self.run.compiled.nodes[self.solver.nodes[failure.node().index()]].class;
         // Whichever of the budget's files runs out first, too much in the other is reason enough to spill.
-        let files = match failure {
-            regscope_lcra::Failure::Collision { .. } => &[][..],
-            _ if failed.is_special() => &[failed],
-            _ => &[File::General, File::Half],
+        let classes = match failure {
+            regscope_lcra::Failure::Collision { .. } => Vec::new(),
+            _ if failed.is_special() => vec![failed],
+            _ => self
+                .run
+                .program
+                .target
+                .classes
+                .iter()
+                .map(|info| info.class)
+                .filter(|class| !class.is_special())
+                .collect(),
         };
-        let room = |file| self.run.program.target.file_bytes(file, self.run.compiled.registers_in(self.round.number));
-        if let Some((row, crowd)) = files.iter().find_map(|&file| self.overflow(problem, file, room(file))) {
+        let room =
+            |class| self.run.program.target.class_bytes(class, self.run.compiled.registers_in(self.round.number));
+        if let Some((row, crowd)) = classes.iter().find_map(|&class| self.overflow(problem, class, room(class))) {
             check_overflow(problem, &crowd).map_err(Diagnostic::internal)?;
             let nodes = crowd.nodes();
             return Ok(Some((Diagnosis::Pressure(crowd), row, nodes)));

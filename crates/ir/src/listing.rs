@@ -2,9 +2,10 @@
 
 use std::fmt::Write;
 
-use regscope_ir::{Access, File, Instr, Place, Program, Swizzle, Target, ValueId, literal_part};
-
-use crate::{Code, CodeBlock, Line, Origin};
+use crate::{
+    Access, ClassKind, Code, CodeBlock, Instr, Line, Origin, Place, Program, RegClass, Swizzle, Target, ValueId,
+    literal_part,
+};
 
 impl Code {
     /// A split edge is called `from.to`.
@@ -50,10 +51,10 @@ impl Code {
                 located(program.instr(instr), &[place], &[]).trim_start_matches("+ ").into()
             }
             Line::Move { to, from, mask, .. } => {
-                let op = match (to.file, from.file) {
-                    (File::Memory, _) => "spill",
-                    (_, File::Memory) => "fill",
-                    (File::Address, _) => "mova",
+                let op = match (to.class, from.class) {
+                    (RegClass::MEMORY, _) => "spill",
+                    (_, RegClass::MEMORY) => "fill",
+                    (class, _) if class.kind == ClassKind::Address => "mova",
                     _ => "mov",
                 };
                 format!("{} = {op} {}", target.name_bytes(to, mask), target.name_bytes(from, mask))
@@ -71,9 +72,11 @@ impl Code {
     /// Lanes that nothing wrote have no place of their own, and may lie past the registers in use. Any content will do
     /// for them, so they repeat a lane that exists.
     fn operand_name(&self, target: &Target, place: Place, lane_bytes: u32, lanes: Swizzle) -> String {
-        let registers = if place.file == File::Half { self.summary.half_registers } else { self.summary.registers };
-        let end = target.file_bytes(place.file, registers) as i32;
-        let exists = |&lane: &u32| place.file == File::Memory || place.byte + ((lane + 1) * lane_bytes) as i32 <= end;
+        let registers =
+            if place.class.kind == ClassKind::Half { self.summary.half_registers } else { self.summary.registers };
+        let end = target.class_bytes(place.class, registers) as i32;
+        let exists =
+            |&lane: &u32| place.class == RegClass::MEMORY || place.byte + ((lane + 1) * lane_bytes) as i32 <= end;
         match lanes.iter().find(exists) {
             None if !lanes.is_empty() => "undef".into(),
             first => {

@@ -1,8 +1,11 @@
 use std::ops::Range;
 
-use regscope_ir::{BlockId, Instr, InstrId, Mask, OpKind, Operand, Place, Program, Symbol, Target, ValueId};
+use crate::{Access, BlockId, Instr, InstrId, Mask, OpKind, Operand, Place, Program, Symbol, Target, ValueId};
 
-use crate::SpillId;
+regscope_trace::index_type!(
+    /// One of an allocator's decisions to take a value out of its registers, numbered in the order they were made.
+    pub SpillId
+);
 
 /// The allocated program. A phi is gone: its copies run on the way to its block.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -124,7 +127,7 @@ impl Code {
         if let (OpKind::Move, None, [to], [Operand::Value(from)]) =
             (instr.kind, instr.unit, &instr.results[..], &instr.operands[..])
         {
-            let starts = |access: regscope_ir::Access, index: u32| {
+            let starts = |access: Access, index: u32| {
                 let (place, width) =
                     (self.places[(places + index) as usize], program.value(access.value).ty.lane_bytes());
                 access.lanes.iter().map(move |lane| (place.plus((lane * width) as i32), width))
