@@ -9,7 +9,7 @@ fn outcomes(source: impl Read) -> Vec<String> {
         Ok(document) => format!("line {}: {}", document.first_line, document.lab.keyword()),
         Err(refused) => refused.why.to_string(),
     };
-    Reader::new(BufReader::new(source)).map(describe).collect()
+    Reader::of_file(BufReader::new(source)).map(describe).collect()
 }
 
 #[test]

@@ -86,7 +86,7 @@ impl Edit {
             Self::Spill(ref nodes) => {
                 let mut gone = vec![false; problem.nodes().len()];
                 for &node in nodes {
-                    gone[node.index()] = true;
+                    recipe.spilled.extend((!std::mem::replace(&mut gone[node.index()], true)).then_some(node));
                     problem.retire(node);
                 }
                 let left = problem.interference().iter().filter(|at| !gone[at.node.index()] && !gone[at.other.index()]);

@@ -11,11 +11,13 @@ pub struct Recipe {
     pub order: Vec<NodeId>,
     pub tuned: bool,
     pub rule: SpillRule,
+    /// The nodes that edits have spilled. The problem itself does not tell them from nodes that were never used.
+    pub spilled: Vec<NodeId>,
 }
 
 impl Recipe {
     pub fn new(problem: &Problem, tuned: bool, rule: SpillRule) -> Self {
-        Self { order: problem.node_ids().collect(), tuned, rule }
+        Self { order: problem.node_ids().collect(), tuned, rule, spilled: Vec::new() }
     }
 
     /// The outcome with its spill choice, and for tuned the search that led to it.

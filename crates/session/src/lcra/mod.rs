@@ -19,7 +19,7 @@ pub(crate) fn run(document: &Document, options: &Options, host: &mut Host) -> Re
     let (input, recipe) = read(document, options)?;
     let (outcome, _) = host.timed(|| recipe.run(&input.problem, &mut Untraced));
     check(&input.problem, &outcome)?;
-    Ok(report::of(&input, &outcome, recipe.rule))
+    Ok(report::of(&input, &outcome, &recipe))
 }
 
 pub(crate) fn explain(document: &Document, options: &Options, host: &mut Host) -> Result<Report, Diagnostic> {

@@ -16,6 +16,7 @@ mod copies {
 mod lcra {
     mod debugger;
     mod input;
+    mod spilled;
     mod vectors;
     mod views;
 }

@@ -21,6 +21,8 @@ pub struct Allocation {
     pub colours: Vec<u32>,
     /// Names positions in place of `r1.z`. A register is named by what comes before a `.` or a `+`.
     pub naming: Option<Box<dyn Fn(u32) -> String>>,
+    /// The nodes that what-ifs spilled before the solver ran.
+    pub(super) spilled: Vec<NodeId>,
     pub(super) graph: Graph,
     pub(super) steps: Vec<Step>,
     /// For each node, the step at which it gets a position, and that position.
@@ -54,6 +56,7 @@ impl Allocation {
             rule,
             colours: (0..positions.len() as u32).collect(),
             naming: None,
+            spilled: Vec::new(),
             graph: Graph::new(problem),
             occupancy: Occupancy::new(problem, &steps, &placements),
             registers_used: problem.registers_used(ClassId(0), &positions),

@@ -25,7 +25,8 @@ pub struct Debugger {
 }
 
 impl Debugger {
-    pub fn new(run: Allocation, recipe: Recipe, outcome: Outcome, finding: Finding) -> Result<Self, Diagnostic> {
+    pub fn new(mut run: Allocation, recipe: Recipe, outcome: Outcome, finding: Finding) -> Result<Self, Diagnostic> {
+        run.spilled.clone_from(&recipe.spilled);
         let problem = run.problem();
         finding.check(problem, &outcome)?;
         let untried = Fixes::new(problem, &recipe, &outcome, finding.diagnosis());
@@ -81,7 +82,11 @@ impl Debugger {
             Finding::Failure(diagnosis) => return run.cause(diagnosis),
             Finding::Usage(usage) => usage,
         };
-        let lead = format!("Nothing spills, in {}.", count(*registers, "register"));
+        let used = count(*registers, "register");
+        let lead = match run.spilled[..] {
+            [] => format!("Nothing spills, in {used}."),
+            _ => format!("With {} spilled, the rest fit in {used}.", run.mentions(&run.spilled)),
+        };
         if peak.members.is_empty() {
             return Sentence::new(lead, "");
         }

@@ -17,7 +17,11 @@ impl Allocation {
         let (shape, class) = (problem.node(node), &problem.class_of(node).name);
         let form = match shape.align {
             0 if shape.forced.is_some() => "stands for a fixed register".into(),
-            0 => "is left out of the allocation".into(),
+            0 => {
+                let why = if self.spilled.contains(&node) { "was spilled by a what-if" } else { "is not in use" };
+                let text = format!("{} {why}, so it takes no register.", self.mention(node));
+                return Some(Note::new("Selected", vec![Block::Text(Sentence::plain(text))]));
+            }
             align => format!(
                 "is {} of class {class}, aligned to {align} and within a bound of {}",
                 count(shape.len, "byte"),

@@ -46,10 +46,7 @@ impl Allocation {
                 "They interfere, yet are forced onto the same bytes. First fit cannot move either.",
             ),
             (&Step::Spill { failed, .. }, _) => self.spilled(failed),
-            (Step::Done, _) => Sentence::new(
-                format!("Solved in {}.", count(self.registers_used, "register")),
-                "Every node has a place, and the checker finds no byte shared by two that interfere.",
-            ),
+            (Step::Done, _) => self.solved(),
         }
     }
 
@@ -72,11 +69,34 @@ impl Allocation {
     }
 
     fn opening(&self) -> Sentence {
-        let nodes = count(self.input.names.len(), "node");
+        let nodes = self.problem().nodes().iter().filter(|node| node.needs_placing() || node.forced.is_some());
+        let spilled = self.spilled_clause().map_or(String::new(), |spilled| format!("{spilled}. "));
         Sentence::new(
-            format!("{nodes} to place."),
-            "First LCRA records which offsets each pair may not have. Then each node takes the first start that is left.",
+            format!("{} to place.", count(nodes.count(), "node")),
+            format!(
+                "{spilled}First LCRA records which offsets each pair may not have. Then each node takes the first start that is left."
+            ),
         )
+    }
+
+    fn solved(&self) -> Sentence {
+        let unplaced = self.placements.iter().filter(|placement| placement.is_none()).count();
+        let placed = match (self.spilled_clause(), unplaced > self.spilled.len()) {
+            (None, false) => "Every node".into(),
+            (None, true) => "Every node that is in use".into(),
+            (Some(spilled), false) => format!("{spilled}. Every other node"),
+            (Some(spilled), true) => format!("{spilled}. Every other node that is in use"),
+        };
+        Sentence::new(
+            format!("Solved in {}.", count(self.registers_used, "register")),
+            format!("{placed} has a place, and the checker finds no byte shared by two that interfere."),
+        )
+    }
+
+    /// "a and b were spilled by a what-if".
+    fn spilled_clause(&self) -> Option<String> {
+        let verb = if self.spilled.len() == 1 { "was" } else { "were" };
+        (!self.spilled.is_empty()).then(|| format!("{} {verb} spilled by a what-if", self.mentions(&self.spilled)))
     }
 
     fn constraints_of(&self, node: NodeId, entries: std::ops::Range<u32>) -> Sentence {
