@@ -32,6 +32,15 @@ fn a_budget_that_is_no_multiple_of_a_vector_is_not_padded() {
 }
 
 #[test]
+fn a_step_names_only_the_registers_that_a_value_takes() {
+    let program = "program\ntarget nvidia\n%b:vec3 = input 1\noutput %b";
+    assert!(regscope("steps -", program).processed().contains("%b goes to r0..r2."));
+    assert!(
+        regscope("steps - --registers 2", program).processed().contains("3 registers. That is more than there is.")
+    );
+}
+
+#[test]
 fn fewer_registers_must_hold_the_end_of_each_vector() {
     let program = "program\ntarget nvidia\n%a:vec4 = load 0\n%b:vec4 = load 1\n%c = load 2\noutput %a, %b.x, %c";
     assert!(sentence(&result("explain -", program)).contains("Would 7 registers do? No"));

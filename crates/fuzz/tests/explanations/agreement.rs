@@ -1,5 +1,7 @@
 //! The JSON, the text, the headline and the notes, against each other.
 
+use regscope_scene::Options;
+
 use crate::case::{Case, number, traffic};
 use crate::packing::lanes_in_register;
 use crate::{Verdict, require};
@@ -32,6 +34,10 @@ pub fn figures(case: &Case) -> Verdict {
     let Some(result) = case.rerun(&[]) else {
         require!(case.json["failure"].is_string() && case.headline.starts_with("no allocation"), "`run` refuses it");
         require!(case.cause() != "order", "it is said never to fit, and to have an allocation");
+        for strategy in Options::STRATEGIES {
+            let is_final = case.json["failure"].as_str().unwrap().contains("never");
+            require!(!is_final || case.rerun(&[(Options::STRATEGY, strategy)]).is_none(), "it fits under {strategy}");
+        }
         return Ok(true);
     };
     let first_line = case.text.lines().next().unwrap();
@@ -42,7 +48,9 @@ pub fn figures(case: &Case) -> Verdict {
             require!(count_of(text, noun).is_none_or(|told| told == figure), "`{text}` is not of {figure} {field}");
         }
     }
-    require!((case.cause() == "none") == (traffic(&result) == Some(0)), "the cause is {}", case.cause());
+    let is_spill_free = traffic(&result) == Some(0);
+    require!(case.cause() == "none" || !is_spill_free, "nothing spills, but the cause is {}", case.cause());
+    require!(case.cause() != "none" || is_spill_free || case.asks_for_a_spill(), "it spills for no cause");
     let code = result["listing"].as_str().unwrap().lines().map(|line| line.split('#').next().unwrap());
     let words = code.flat_map(|line| line.split(|letter: char| !letter.is_ascii_alphanumeric()));
     let named = words.filter_map(|word| word.strip_prefix('r')?.parse::<u64>().ok());
@@ -58,14 +66,15 @@ pub fn wording(case: &Case) -> Verdict {
     let (sentence, witness) = (case.explanation(), &case.json["witness"]);
     require!(case.text.lines().nth(1) == Some(sentence), "the text has another sentence");
     let lead = match case.cause() {
-        "none" => "nothing spills",
+        "none" if traffic(&case.json) == Some(0) => "nothing spills",
+        "none" => "nothing else spills",
         "order" => "placement order",
         cause => cause,
     };
     require!(sentence.to_lowercase().starts_with(lead), "the sentence is not of `{}`", case.cause());
     let title = match traffic(&case.json) {
         None => "Why it cannot fit",
-        Some(0) => "Why this many registers",
+        Some(_) if case.cause() == "none" => "Why this many registers",
         Some(_) => "Why it spills",
     };
     let note = |title: &str| case.notes.iter().find(|note| note.0.starts_with(title)).map_or(&[][..], |note| &note.1);
@@ -102,7 +111,7 @@ pub fn wording(case: &Case) -> Verdict {
     Ok(true)
 }
 
-/// Each name was written by the user, or is in the code on the screen.
+/// Each name was written by the user, or is on the screen.
 pub fn names(case: &Case) -> Verdict {
     let words = |text| str::split(text, |letter: char| !letter.is_alphanumeric() && !"%_$".contains(letter));
     let is_file = |word: &str| ["tex_read", "tex_write"].contains(&word);

@@ -33,7 +33,7 @@ pub struct Case {
     /// The page's summary, and its notes: each one's title and sentences.
     pub headline: String,
     pub notes: Vec<(String, Vec<String>)>,
-    /// The values that the `code` view shows in the round that is explained.
+    /// The values that the `code` view shows in the round that is explained, and those that a step places on the map.
     pub shown: Vec<String>,
     pub shrunk: Option<Result<Action, String>>,
 }
@@ -95,6 +95,9 @@ impl Case {
         if random.u32(..4) == 0 {
             options.set(Options::SPILL_RULE, ["2019", "2022", "neighbour"][random.usize(..3)]);
         }
+        if random.u32(..10) == 0 && source.contains("%v1") {
+            options.set(Options::WHAT_IF, "spill %v1");
+        }
         let roomy = number(&run(&source, &options)?["registers"]) as u32;
         let budget = (roomy + 1).saturating_sub([0, 1, 2, 2, 2, 2, 3, 4][random.usize(..8)]).max(1);
         options.set(Options::REGISTERS, &budget.to_string());
@@ -117,8 +120,10 @@ impl Case {
         let views = [("code".into(), Viewport::of(Size::new(2000.0, 20_000.0)))];
         let regions = player.frame(Look::at(Position::at(step)), &views, false).scenes.remove(0).1.regions;
         let name = |subject| if let Subject::Value(name) = subject { Some(name) } else { None };
+        let placed = |step| Some(player.recording().anchor(step).strip_prefix("place ")?.split(' ').next()?.to_owned());
+        let placed = (0..player.outline().step_count).filter_map(placed);
         Some(Self {
-            shown: regions.into_iter().filter_map(|region| name(region.subject)).collect(),
+            shown: regions.into_iter().filter_map(|region| name(region.subject)).chain(placed).collect(),
             shrunk: (seed.is_multiple_of(SHRUNK_EVERY) && json["cause"] != "none").then(|| command("shrink")),
             headline: player.outline().summary.clone(),
             is_small: false,
@@ -147,12 +152,16 @@ impl Case {
     }
 
     pub fn is_scheduled(&self) -> bool {
-        self.target == "adreno" && self.options.what_ifs().next().is_none()
+        self.target == "adreno" && !self.options.what_ifs().any(|words| words == "unscheduled")
+    }
+
+    pub fn asks_for_a_spill(&self) -> bool {
+        self.options.what_ifs().any(|words| words.starts_with("spill"))
     }
 
     /// Whether the round that is explained has the program just as its text does.
     pub fn is_as_written(&self) -> bool {
-        self.json["round"] == 1 && !self.is_scheduled()
+        self.json["round"] == 1 && !self.is_scheduled() && !self.asks_for_a_spill()
     }
 
     pub fn rerun(&self, changes: &[(&str, &str)]) -> Option<Value> {

@@ -14,12 +14,12 @@ pub fn fewer_registers(case: &Case) -> Verdict {
     match (next["possible"].as_bool(), next["strategy"].as_str()) {
         (Some(true), Some(strategy)) => {
             let result = within(strategy).ok_or(format!("{registers} registers are refused"))?;
-            require!(traffic(&result) == Some(0), "it spills in {registers} registers");
+            require!(traffic(&result) <= traffic(&case.json), "it spills more in {registers} registers");
             require!(number(&result["threads"]) >= number(&next["threads"]), "it has {} threads", result["threads"]);
         }
         (Some(true), None) => {
             let result = within("tuned").ok_or(format!("{registers} registers are refused"))?;
-            require!(traffic(&result) != Some(0), "tuned finds the placement that it is said not to");
+            require!(traffic(&result) > traffic(&case.json), "tuned finds the placement that it is said not to");
         }
         // A second round is where a value is spilled, split or recomputed. The two strategies schedule differently.
         (Some(false), _) if case.is_as_written() => {

@@ -41,14 +41,16 @@ impl Allocation {
         let counted = if crowd.lanes == Crowd::ALL_LANES {
             String::new()
         } else {
-            format!("In {}: ", self.lanes_name(crowd.lanes))
+            format!(" in {}", self.lanes_name(crowd.lanes))
         };
         let heading = match allocated {
             Some(_) => format!("{need} bytes live, packed, in {room} allocated"),
-            None => format!("{counted}{need} bytes, room for {room} · ▨ excess"),
+            None => format!("{need} bytes, room for {room}{counted} · ▨ excess"),
         };
         let area = heading_over(pen, &heading);
-        let cell = (self.problem().register_bytes() * crowd.lanes.count_ones() / 16).max(1);
+        // A wide register is counted in part. Of narrow ones, some are counted whole.
+        let width = self.problem().register_bytes();
+        let cell = if width < 16 { width } else { width * crowd.lanes.count_ones() / 16 };
         let cells = need.max(room).div_ceil(cell).max(1);
         let most = ((area.width / if cell > 4 { 130.0 } else { 48.0 }) as u32).max(1);
         let across = (1..=most).find(|across| cells.div_ceil(*across) as f32 * 38.0 <= area.height).unwrap_or(most);

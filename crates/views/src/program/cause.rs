@@ -31,7 +31,9 @@ impl Crowding<'_> {
             (Diagnosis::Pressure(crowd), _) => Sentence::new("Pressure.", self.overflow_text(crowd, row)),
             (Diagnosis::Fragmentation(proof), Some(fits)) => {
                 let obstacle = match proof {
-                    Proof::Crowd(crowd) if crowd.live_together => "each value keeps one place for all its life",
+                    Proof::Crowd(crowd) if crowd.live_together => {
+                        "some values that are not live at once must still be kept apart"
+                    }
                     _ => "no arrangement fits their shapes",
                 };
                 Sentence::new("Fragmentation.", format!("{fits}, but {obstacle}. {}", self.proof_text(proof)))

@@ -232,7 +232,8 @@ impl Run {
     pub(super) fn place_name(&self, node: NodeId, byte: u32) -> String {
         let facts = &self.compiled.nodes[node];
         let place = Place { class: facts.class, byte: byte as i32 };
-        self.program.target.name_bytes(place, bytes_mask(facts.shape.len.max(facts.shape.align).max(1)))
+        let len = if facts.shape.len == 0 { facts.shape.align.max(1) } else { facts.shape.len };
+        self.program.target.name_bytes(place, bytes_mask(len))
     }
 
     /// The bytes of the general file that are open in a round.

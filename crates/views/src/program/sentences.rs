@@ -51,7 +51,7 @@ impl Run {
             }
             (Step::Spill(spills), _) => Sentence::new(
                 format!("Cut the live ranges of {}.", self.victims(spills.clone())),
-                "Wherever too much is live, what is read again latest waits in memory.",
+                "Wherever too much is live, what is cheapest to do without leaves the registers for a while.",
             ),
             (Step::Rewrite(spills), _) => {
                 let cost = self.additions(spills.clone()).map_or(String::new(), |cost| format!("That adds {cost}. "));
@@ -266,11 +266,13 @@ impl Run {
         };
         let culprits =
             self.explains_searches().then(|| self.with_search(step, &|lcra, step| lcra.mentions(&lcra.culprits(step))));
-        let culprits = culprits.flatten().unwrap_or_else(|| "a neighbour".into());
-        Sentence::new(
-            format!("No place for {}.", self.mention(node)),
-            format!("It needs {need}. Every start is ruled out by {culprits}."),
-        )
+        let registers = self.compiled.registers_in(self.steps.round_at(step));
+        let obstacle = if len > self.program.target.class_bytes(facts.class, registers) {
+            "That is more than there is.".into()
+        } else {
+            format!("Every start is ruled out by {}.", culprits.flatten().unwrap_or_else(|| "a neighbour".into()))
+        };
+        Sentence::new(format!("No place for {}.", self.mention(node)), format!("It needs {need}. {obstacle}"))
     }
 
     /// The lines of the final code that do an edge's copies.
