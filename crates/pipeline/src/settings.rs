@@ -23,6 +23,8 @@ pub enum Order {
 pub struct Settings {
     pub strategy: Strategy,
     pub spill_rule: SpillRule,
+    /// Whether the user chose that rule. If not, it changes with the strategy.
+    pub is_rule_chosen: bool,
     /// Overrides the program's budget.
     pub registers: Option<u32>,
     /// `None` leaves it to the strategy.
@@ -46,6 +48,16 @@ impl Settings {
     pub fn new(strategy: Strategy) -> Self {
         let spill_rule = if strategy == Strategy::Tuned { SpillRule::Neighbour } else { SpillRule::Of2022 };
         let (first, spill, recompute) = Default::default();
-        Self { strategy, spill_rule, registers: None, order: None, first, spill, recompute, keep_order: false }
+        Self {
+            strategy,
+            spill_rule,
+            is_rule_chosen: false,
+            registers: None,
+            order: None,
+            first,
+            spill,
+            recompute,
+            keep_order: false,
+        }
     }
 }

@@ -68,11 +68,10 @@ impl Proposal {
 
     pub fn apply(&self, program: &mut Program, settings: &mut Settings) -> Result<(), String> {
         match *self {
-            Self::Rule(rule) => settings.spill_rule = rule,
+            Self::Rule(rule) => (settings.spill_rule, settings.is_rule_chosen) = (rule, true),
             Self::Registers(registers) => settings.registers = Some(registers),
             Self::Tuned => {
-                // A rule that the user did not choose follows the strategy.
-                if settings.spill_rule == Settings::new(settings.strategy).spill_rule {
+                if !settings.is_rule_chosen {
                     settings.spill_rule = Settings::new(Strategy::Tuned).spill_rule;
                 }
                 settings.strategy = Strategy::Tuned;

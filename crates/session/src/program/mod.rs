@@ -69,7 +69,8 @@ pub(crate) fn read(document: &Document, options: &Options) -> Result<(Program, S
     let strategy = if options::is_tuned(options)? { Strategy::Tuned } else { Strategy::Classic };
     let (spill_rule, registers) = (options::spill_rule(options)?, options::number(options, Options::REGISTERS)?);
     let mut program = regscope_import::program::read(document, target)?;
-    let mut settings = Settings { spill_rule, registers, ..Settings::new(strategy) };
+    let is_rule_chosen = options.get(Options::SPILL_RULE).is_some();
+    let mut settings = Settings { spill_rule, is_rule_chosen, registers, ..Settings::new(strategy) };
     for words in options.what_ifs() {
         let refuse = |why| Diagnostic::new(format!("the what-if `{words}` is refused: {why}"));
         apply_what_if(words, &mut program, &mut settings).map_err(refuse)?;
