@@ -28,6 +28,19 @@ test("a gzipped log is stepped through, to Mesa's spill and its peak", async ({ 
   await expect(bench.summary).not.toContainText("Mesa");
 });
 
+test("the lines of a file's second stage count from the top of the file", async ({ bench }) => {
+  const store = log.split("\n").findIndex((line) => line.includes("ST.128 _")) + 1;
+  await bench.open();
+  await bench.openFile("app.log", Buffer.from(log));
+  await bench.set("input, of 2", "2: fragment Glow");
+  await expect(bench.summary).toContainText("Mesa: 3 registers");
+  await bench.click("Source");
+  await expect(bench.editor.getByText("MESA_SHADER_FRAGMENT").first()).toBeInViewport();
+  await bench.click("Next spill");
+  await expect(bench.sentence).toContainText(`Mesa's line ${store} spills`);
+  await expect(bench.editor.locator(".current-line")).toContainText("ST.128 _");
+});
+
 test("another compiler's log is refused with what we read", async ({ bench, page }) => {
   await bench.open();
   await bench.type("MESA: info: AFTER: nir->ir3:\nMESA: info: block0 {\n");

@@ -181,11 +181,20 @@ impl Program {
         self.block(block).instr_ids().map(|id| (id, self.instr(id))).take_while(|(_, instr)| instr.kind == OpKind::Phi)
     }
 
+    /// Whether the user knows instructions by the lines of a source, such as a shader, rather than by the program's.
+    pub fn has_source_lines(&self) -> bool {
+        self.instrs.iter().any(|instr| instr.source_line.is_some())
+    }
+
     /// How a message points at an instruction: "`add` on line 12".
     pub fn mention(&self, id: InstrId) -> String {
         let instr = self.instr(id);
         let op = self.symbol(instr.op);
         match instr.source_line.unwrap_or(instr.line) {
+            // Its line in the program would be taken for one of the source.
+            _ if instr.source_line.is_none() && self.has_source_lines() => {
+                format!("`{op}` in {}", self.block(self.block_of(id)).name)
+            }
             0 => format!("`{op}` (instruction {})", id.0 + 1),
             line => format!("`{op}` on line {line}"),
         }

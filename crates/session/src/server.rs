@@ -80,7 +80,7 @@ impl Server {
             Request::Entry(index) => {
                 let file = self.files.iter().find(|&&(file, _)| file == id);
                 let input = file.and_then(|(_, inputs)| inputs.get(index as usize)).ok_or_else(closed)?;
-                Reply::Text(input.as_ref().map_err(|refused| refused.why.clone())?.text.clone())
+                Reply::Text(input.as_ref().map_err(|refused| refused.why.clone())?.as_written())
             }
         })
     }

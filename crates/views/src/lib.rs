@@ -17,4 +17,4 @@ pub mod mesa_log;
 pub mod program;
 pub mod schedule;
 
-pub use recording::Recording;
+pub use recording::{Demand, Recording};

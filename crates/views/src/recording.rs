@@ -2,6 +2,16 @@ use regscope_scene::{Action, Look, Note, Outline, Pen, Position, Question, Sente
 
 pub(crate) const NO_SUCH_COMMAND: &str = "This run has no such command.";
 
+/// What one instruction of a program asks of the general registers.
+pub struct Demand {
+    /// In the input.
+    pub line: u32,
+    /// Live after it, before anything is spilled. What starts in a special file counts if it cannot stay there.
+    pub bytes: u32,
+    /// How many stores to memory its results cost in the final code.
+    pub spills: u32,
+}
+
 /// A finished, checked run that can be looked at from any step. The workbench, the element and `regscope svg` know a lab
 /// only through this.
 ///
@@ -29,6 +39,11 @@ pub trait Recording {
 
     /// The line of the input that defines a subject.
     fn line_of(&self, subject: &Subject) -> Option<u32>;
+
+    /// If the input is a program, an entry for each instruction, in the order that they run in.
+    fn demands(&self) -> Vec<Demand> {
+        Vec::new()
+    }
 
     /// The steps that concern a subject, in order, for "run to selection" and for breakpoints.
     fn stops(&self, subject: &Subject) -> Vec<u32>;

@@ -2,19 +2,20 @@
 
 use std::ops::Range;
 
-use regscope_ir::{BlockId, Flow, Mask, OpKind, Program, RegClass, ValueId};
-use regscope_pipeline::{Liveness, Strategy, Timeline};
+use regscope_ir::{Program, ValueId};
+use regscope_views::Demand;
 
 #[derive(Clone, Default)]
 pub struct Line {
     /// In the shader's text.
     pub bytes: Range<usize>,
-    /// The most registers' worth that is live at any of its instructions.
+    /// The most registers' worth that is live after any of its instructions.
     pub pressure: u32,
     pub instructions: u32,
-    /// The program line of its first instruction.
-    pub first_instruction: Option<u32>,
+    /// The program line of the instruction after which the most is live.
+    pub fullest_instruction: Option<u32>,
     pub defines: Vec<ValueId>,
+    /// The stores to memory of what it defines.
     pub spills: u32,
 }
 
@@ -28,7 +29,7 @@ pub struct Lines {
 }
 
 impl Lines {
-    pub fn new(text: String, program: &Program) -> Self {
+    pub fn new(text: String, program: &Program, demands: &[Demand]) -> Self {
         let mut end = 0;
         let lines = text.split_inclusive('\n').map(|line| {
             end += line.len();
@@ -36,15 +37,23 @@ impl Lines {
         });
         let origins = vec![0; program.instrs.iter().map(|instr| instr.line as usize + 1).max().unwrap_or(0)];
         let mut index = Self { lines: lines.collect(), text, origins, peak: None };
-        let register_bytes = program.target.general().register_bytes;
-        for (instr, bytes) in program.instrs.iter().zip(live_bytes(program)) {
+        for instr in &program.instrs {
             let number = instr.source_line.unwrap_or(0);
             let Some(line) = index.get_mut(number) else { continue };
-            line.pressure = line.pressure.max(bytes.div_ceil(register_bytes));
             line.instructions += u32::from(instr.kind.emits_code());
-            line.first_instruction.get_or_insert(instr.line);
             line.defines.extend(instr.results.iter().map(|result| result.value));
             index.origins[instr.line as usize] = number;
+        }
+        let mut most_bytes = vec![None; index.len()];
+        for demand in demands {
+            let Some(row) = index.origin(demand.line).map(|number| number as usize - 1) else { continue };
+            let line = &mut index.lines[row];
+            line.spills += demand.spills;
+            if most_bytes[row] <= Some(demand.bytes) {
+                most_bytes[row] = Some(demand.bytes);
+                line.pressure = demand.bytes.div_ceil(program.target.general().register_bytes);
+                line.fullest_instruction = Some(demand.line);
+            }
         }
         let pressures = index.lines.iter().zip(1..).filter(|(line, _)| line.pressure > 0);
         index.peak = pressures.min_by_key(|(line, _)| !line.pressure).map(|(_, number)| number);
@@ -60,66 +69,11 @@ impl Lines {
         self.lines.get((number as usize).wrapping_sub(1))
     }
 
-    pub fn get_mut(&mut self, number: u32) -> Option<&mut Line> {
+    fn get_mut(&mut self, number: u32) -> Option<&mut Line> {
         self.lines.get_mut((number as usize).wrapping_sub(1))
     }
 
     pub fn origin(&self, program_line: u32) -> Option<u32> {
         self.origins.get(program_line as usize).copied().filter(|&line| line > 0)
-    }
-}
-
-/// For each instruction, how many bytes are live just before it or just after, whichever is more. Values that start in a
-/// special file, such as predicates and texture coordinates, take none of the budget and are left out.
-fn live_bytes(program: &Program) -> Vec<u32> {
-    let mut bytes = vec![0; program.instrs.len()];
-    let Some(liveness) = Liveness::new(program, &Flow::new(program), Strategy::Tuned, &mut |_| {}) else {
-        return bytes;
-    };
-    let homes = Timeline::as_written(program, Strategy::Tuned).homes;
-    let mut live = Live { program, homes, masks: vec![0; program.values.len()], touched: Vec::new(), bytes: 0 };
-    for block in program.block_ids() {
-        live.start_at_end(block, &liveness);
-        for id in program.block(block).instr_ids().rev() {
-            let (instr, after) = (program.instr(id), live.bytes);
-            if instr.kind != OpKind::Phi {
-                instr.results.iter().for_each(|result| live.change(result.value, |mask| mask & !result.mask));
-                instr.reads().for_each(|read| live.change(read.value, |mask| mask | read.mask));
-            }
-            bytes[id.index()] = after.max(live.bytes);
-        }
-    }
-    bytes
-}
-
-struct Live<'a> {
-    program: &'a Program,
-    homes: Vec<RegClass>,
-    masks: Vec<Mask>,
-    touched: Vec<ValueId>,
-    bytes: u32,
-}
-
-impl Live<'_> {
-    fn start_at_end(&mut self, block: BlockId, liveness: &Liveness) {
-        self.touched.drain(..).for_each(|value| self.masks[value.index()] = 0);
-        self.bytes = 0;
-        for &successor in &self.program.block(block).successors {
-            let inputs = self.program.phis(successor).filter_map(|(_, phi)| phi.operand_from(block)?.access());
-            for (value, more) in
-                inputs.map(|read| (read.value, read.mask)).chain(liveness.live_in(successor).iter().copied())
-            {
-                self.change(value, |mask| mask | more);
-            }
-        }
-    }
-
-    fn change(&mut self, value: ValueId, change: impl Fn(Mask) -> Mask) {
-        if !self.homes[value.index()].is_special() {
-            let mask = &mut self.masks[value.index()];
-            self.bytes = self.bytes - mask.count_ones() + change(*mask).count_ones();
-            *mask = change(*mask);
-            self.touched.push(value);
-        }
     }
 }

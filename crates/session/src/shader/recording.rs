@@ -4,8 +4,8 @@ use regscope_import::Diagnostic;
 use regscope_ir::Program;
 use regscope_scene::shader::EntryPoint;
 use regscope_scene::{
-    Action, Block, Control, ControlKind, Look, MarkKind, Note, Options, Outline, Pen, Place, Position, Question,
-    Sentence, Span, Subject, Task, Verdict, ViewInfo, mention,
+    Action, Block, Control, ControlKind, Look, Note, Options, Outline, Pen, Place, Position, Question, Sentence, Span,
+    Subject, Task, Verdict, ViewInfo, mention,
 };
 use regscope_views::Recording;
 
@@ -33,11 +33,7 @@ pub struct ShaderRun {
 impl ShaderRun {
     pub fn new(run: Box<dyn Recording>, shader: Shader, source: &str, options: &Options) -> Result<Self, Diagnostic> {
         let program = regscope_import::program::read(&shader.program, None)?;
-        let mut lines = Lines::new(shader.lowered.listing.as_deref().unwrap_or(source).into(), &program);
-        for mark in run.outline().marks.iter().filter(|mark| mark.kind == MarkKind::Spill) {
-            let origin = run.line(mark.step).and_then(|line| lines.origin(line));
-            origin.and_then(|number| lines.get_mut(number)).into_iter().for_each(|line| line.spills += 1);
-        }
+        let lines = Lines::new(shader.lowered.listing.as_deref().unwrap_or(source).into(), &program, &run.demands());
         let budget = crate::options::number(options, Options::REGISTERS)?.unwrap_or(program.target.default_registers);
         let widths = lines.text.lines().map(|line| line.len() + 3 * line.matches('\t').count());
         let widest_line = widths.max().unwrap_or(0);
@@ -51,6 +47,10 @@ impl ShaderRun {
     /// Whether the lines of the shader are those of the editor, as they are not for SPIR-V.
     fn is_in_editor(&self) -> bool {
         self.shader.lowered.listing.is_none()
+    }
+
+    fn line_subject(&self, line: u32) -> Subject {
+        if self.is_in_editor() { Subject::Line(line) } else { Subject::Item(LISTING_LINE.into(), line) }
     }
 
     fn shader_line(&self, subject: &Subject) -> Option<u32> {
@@ -67,12 +67,12 @@ impl ShaderRun {
         self.shader_line(subject).filter(|_| is_line(subject))
     }
 
-    /// A line of the shader stands for its first instruction.
+    /// A line of the shader stands for the instruction that its gutter speaks of.
     fn inner_subject(&self, subject: &Subject) -> Option<Subject> {
         if !is_line(subject) {
             return Some(subject.clone());
         }
-        self.lines.get(self.shader_line(subject)?)?.first_instruction.map(Subject::Line)
+        self.lines.get(self.shader_line(subject)?)?.fullest_instruction.map(Subject::Line)
     }
 
     fn inner_look(&self, look: &Look) -> Look {
@@ -164,9 +164,7 @@ impl Recording for ShaderRun {
         let focus = look.selected.as_ref().and_then(|subject| self.shader_line(subject)).or(current);
         let Self { lines, program, budget, widest_line, .. } = self;
         let source = SourceView { lines, program, budget: *budget, widest_line: *widest_line, current, lit, focus };
-        source.draw(look, pen, &|line| {
-            if self.is_in_editor() { Subject::Line(line) } else { Subject::Item(LISTING_LINE.into(), line) }
-        });
+        source.draw(look, pen, &|line| self.line_subject(line));
     }
 
     fn detail_count(&self, step: u32) -> u32 {
@@ -187,6 +185,8 @@ impl Recording for ShaderRun {
 
     fn subjects(&self, offer: &mut dyn FnMut(Subject)) {
         self.run.subjects(offer);
+        let has_code = |&number: &u32| self.lines.get(number).is_some_and(|line| line.fullest_instruction.is_some());
+        (1..=self.lines.len() as u32).filter(has_code).for_each(|line| offer(self.line_subject(line)));
     }
 
     fn notes(&self, look: &Look) -> Vec<Note> {

@@ -30,7 +30,7 @@ pub struct SourceView<'a> {
 impl SourceView<'_> {
     pub fn draw(&self, look: &Look, pen: &mut Pen, subject_of_line: &dyn Fn(u32) -> Subject) {
         let peak = self.lines.peak.and_then(|peak| self.lines.get(peak)).map_or(0, |line| line.pressure);
-        pen.caption("registers live");
+        pen.caption("registers live, before spilling");
         if let Some(line) = self.lines.peak {
             pen.describe(&format!(
                 "The shader. Pressure is highest on line {line}, with {} live.",
@@ -59,7 +59,7 @@ impl SourceView<'_> {
                 );
             }
             pen.label(numbers.moved(down), &number.to_string(), Font::LABEL.ending());
-            if line.first_instruction.is_some() {
+            if line.fullest_instruction.is_some() {
                 self.gutter(pen, bar.moved(down), line, peak);
                 let spills = if line.spills > 0 { format!(", {}", count(line.spills, "spill")) } else { String::new() };
                 let (live, work) = (count(line.pressure, "register"), count(line.instructions, "instruction"));

@@ -1,5 +1,6 @@
 //! The shader front end, from text to checked result.
 
+mod agreement;
 mod dialects;
 mod generated;
 mod interpreter;
@@ -13,6 +14,11 @@ mod spirv_rules;
 
 use regscope_import::Document;
 use regscope_scene::shader::{Answer, Request};
+use regscope_session::Host;
+
+fn host<'a>() -> Host<'a> {
+    Host { lower_shader: Some(&regscope_shader::lower), ..Host::default() }
+}
 
 /// Lowers a shader of whatever language it is recognized as.
 fn answer(text: &str, target: &str) -> Answer {

@@ -3,17 +3,15 @@
 use regscope_import::Document;
 use regscope_ir::TARGETS;
 use regscope_scene::{Look, Options, Position, Size, Subject, Viewport};
-use regscope_session::{Host, Player, Report};
+use regscope_session::{Player, Report};
+
+use crate::host;
 
 const SHADOWS: &str = include_str!("../../../../static/examples/shader/soft-shadows.frag");
 const DENOISE: &str = include_str!("../../../../static/examples/shader/denoise.frag");
 const SKINNING: &str = include_str!("../../../../static/examples/shader/skinning.vert");
 const RAYMARCH: &str = include_str!("../../../../static/examples/shader/raymarch.glsl");
 const PARTICLES: &str = include_str!("../../../../static/examples/shader/particles.wgsl");
-
-fn host<'a>() -> Host<'a> {
-    Host { lower_shader: Some(&regscope_shader::lower), ..Host::default() }
-}
 
 fn run(text: &str, key: &str, value: &str) -> Result<Report, String> {
     let options = Options::default().with(key, value);
@@ -84,7 +82,27 @@ fn a_recorded_run_speaks_of_the_shaders_lines() {
 }
 
 #[test]
-fn the_gutter_leaves_out_the_texture_registers() {
+fn the_gutter_counts_texture_results_that_need_work_registers() {
+    let player = Player::open(DENOISE, &Options::default(), &mut host()).unwrap();
+    // 25 samples of three lanes and their mean fill 20 registers.
+    assert_eq!([18, 23].map(|line| gutter(&player, line)), [20, 20]);
+}
+
+#[test]
+fn a_selected_line_gives_the_size_of_texture_results() {
+    let shader =
+        "uniform highp sampler2D t; in vec2 uv; out vec4 o; void main() {\nvec4 a = texture(t, uv);\no = a * a; }";
+    let player = Player::open(shader, &Options::default(), &mut host()).unwrap();
+    let look = Look { selected: Some(Subject::Line(2)), ..Look::at(Position::at(player.outline().start)) };
+    let notes = format!("{:?}", player.frame(look, &[], true).notes[0]);
+    assert!(
+        notes.contains("on line 2, 4 lanes live") && notes.contains("4 lanes in registers that the budget"),
+        "{notes}"
+    );
+}
+
+#[test]
+fn the_gutter_leaves_out_what_stays_in_the_texture_registers() {
     let shader =
         "uniform highp sampler2D t; in vec4 a; in vec2 uv; out vec4 o;\nvoid main() { o = a * texture(t, uv); }";
     assert_eq!(gutter(&Player::open(shader, &Options::default(), &mut host()).unwrap(), 2), 1);

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use regscope_ir::{Cause, InstrId, ValueId};
+use regscope_ir::{Cause, ValueId};
 use regscope_pipeline::NodeId;
 use regscope_scene::{Font, Ink, Paint, Pen, Point, Rect, Sentence, Span as Words};
 
@@ -49,7 +49,7 @@ pub(super) fn draw(stage: &Stage, pen: &mut Pen) {
         (0.8 * room / count).clamp(NARROWEST_PITCH, 10.0)
     };
     let pressure = bounds.right() - if is_narrow { 38.0 } else { 52.0 };
-    let last = run.program.instrs.len().checked_sub(1).map_or(0, |last| run.number(InstrId::new(last)));
+    let last = run.last_line;
     let text = bounds.x + Font::LABEL.width(&last.max(10).to_string()) + 12.0;
     let columns = [text, pressure - (count * pitch).min(room) - 6.0, pressure];
 
@@ -119,7 +119,9 @@ impl Code<'_> {
                 let text = round.rows.text(run, row, true);
                 let cause = if let Some(Row::Added(.., cause)) = content { Some(cause) } else { None };
                 let (number, subject) = match (content, cause) {
-                    (Some(Row::Instr(instr)), _) => (run.number(instr).to_string(), Some(run.instr_subject(instr))),
+                    (Some(Row::Instr(instr)), _) => {
+                        (run.line(instr).map_or(String::new(), |line| line.to_string()), Some(run.instr_subject(instr)))
+                    }
                     (_, Some(Cause::Spill(spill))) => ("+".into(), Some(Run::spill_subject(spill))),
                     _ => ("+".into(), None),
                 };
@@ -130,7 +132,7 @@ impl Code<'_> {
                 let ink = if cause.is_some() { Ink::BAD } else { Ink::TEXT };
                 let font = Font::LABEL.ending().ink(if ink == Ink::BAD { ink } else { Ink::MUTED });
                 pen.text(Point::new(words.x - 8.0, line.centre().y), &number, font);
-                let label = format!("{number} {}", Sentence::plain(text.as_str()));
+                let label = format!("{number} {}", Sentence::plain(text.as_str())).trim_start().to_owned();
                 pen.describe(&format!("{label}."));
                 let is_lit = subject.as_ref().is_some_and(|subject| stage.look.lights(subject));
                 match subject {

@@ -110,7 +110,7 @@ pub(super) fn draw(stage: &Stage, rows: &Rows, code: &Code, pen: &mut Pen) {
             Some(instr) => {
                 pen.text(
                     Point::new(left.x - 8.0, rect.centre().y),
-                    &run.number(instr).to_string(),
+                    &run.line(instr).map_or(String::new(), |line| line.to_string()),
                     Font::LABEL.ending(),
                 );
                 let facts = program.instr(instr);

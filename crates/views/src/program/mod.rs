@@ -6,6 +6,7 @@
 mod cause;
 mod code;
 mod crowding;
+mod demand;
 mod exercise;
 mod fewer;
 mod flow;
@@ -47,9 +48,9 @@ pub use run::Run;
 pub use trials::{Fix, Trials};
 pub use why::{Explanation, Involved};
 
-use crate::Recording;
 use crate::lcra::Allocation;
 use crate::words::count;
+use crate::{Demand, Recording};
 
 /// Records the text of another lab, whose picture a phase then borrows.
 pub type OpenLab = fn(&str, &Options) -> Option<Box<dyn Recording>>;
@@ -177,6 +178,10 @@ impl Recording for ProgramRecording {
         let run = &self.run;
         let instr = run.instr_of(subject).or_else(|| run.first_instr(NodeId(run.values_of(subject).first()?.0)))?;
         Some(run.program.instr(instr).line).filter(|&line| line != 0)
+    }
+
+    fn demands(&self) -> Vec<Demand> {
+        self.run.demands()
     }
 
     fn stops(&self, subject: &Subject) -> Vec<u32> {

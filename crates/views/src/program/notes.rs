@@ -128,10 +128,7 @@ impl Run {
             }
             _ => {
                 let (row, instr) = stage.selected.zip(self.instr_of(subject))?;
-                let live: Vec<_> = stage.round.sheet.live(row).map(|(value, _)| NodeId(value.0)).collect();
-                let bytes = self.amount(stage.round.sheet.pressure[row as usize]);
-                let mut blocks =
-                    vec![text(format!("After line {}, {bytes} live: {}.", self.number(instr), self.mentions(&live)))];
+                let mut blocks = vec![text(self.live_sentence(&stage.round, row, instr))];
                 if let Subject::Line(line) = subject {
                     blocks.push(Block::Field {
                         label: "Move below line".into(),

@@ -119,7 +119,7 @@ impl Rows {
             _ => Some(""),
         };
         match added.zip(self.instr_near(run, row)) {
-            Some((added, instr)) => format!("{added}line {}", run.number(instr)),
+            Some((added, instr)) => format!("{added}{}", run.locate(instr)),
             None => format!("the top of {}", run.program.block(self.block_at(row)).name),
         }
     }

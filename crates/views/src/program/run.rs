@@ -41,6 +41,9 @@ pub struct Run {
     /// The most that is live at once before any spill.
     pub(super) peak_bytes: u32,
     pub(super) effort: u64,
+    pub(super) has_source_lines: bool,
+    /// The highest of the lines that the user knows.
+    pub(super) last_line: u32,
     pub(super) flow: Flow,
     pub(super) layout: OnceCell<Layout>,
     pub(super) drafts: Rc<Drafts>,
@@ -91,7 +94,9 @@ impl Run {
             owners: code.map(machine::owners).unwrap_or_default(),
             added: spills::added_lines(&compiled),
             peak_bytes: 0,
+            last_line: 0,
             effort: compiled.effort(),
+            has_source_lines: program.has_source_lines(),
             rounds: RefCell::default(),
             explanations: RefCell::default(),
             machine: OnceCell::new(),
@@ -107,7 +112,8 @@ impl Run {
         run.steps.add_liveness(&run.visits, &first.peaks);
         run.steps.add_rounds(&run.compiled, events);
         run.steps.add_ending(run.walk.as_ref());
-        Self { peak_bytes: first.most_pressure(), ..run }
+        let last_line = (0..run.program.instrs.len()).filter_map(|id| run.line(InstrId::new(id))).max().unwrap_or(0);
+        Self { peak_bytes: first.most_pressure(), last_line, ..run }
     }
 
     pub fn code(&self) -> Option<&Code> {
@@ -190,8 +196,8 @@ impl Run {
     }
 
     pub(super) fn instr_subject(&self, instr: InstrId) -> Subject {
-        match *self.program.instr(instr) {
-            Instr { line: line @ 1.., source_line: None, .. } => Subject::Line(line),
+        match self.program.instr(instr).line {
+            line @ 1.. if !self.has_source_lines => Subject::Line(line),
             _ => Subject::Item(INSTRUCTION.into(), instr.0 + 1),
         }
     }
@@ -209,7 +215,17 @@ impl Run {
         }
     }
 
-    /// The number that the user knows an instruction by.
+    /// The line that the user knows an instruction by. One that came from no line of its source has none.
+    pub(super) fn line(&self, instr: InstrId) -> Option<u32> {
+        (!self.has_source_lines || self.program.instr(instr).source_line.is_some()).then(|| self.number(instr))
+    }
+
+    /// "line 7", or "`jump` in b3" for an instruction that has no line.
+    pub(super) fn locate(&self, instr: InstrId) -> String {
+        self.line(instr).map_or_else(|| self.program.mention(instr), |line| format!("line {line}"))
+    }
+
+    /// A number for any instruction. It is a line that the user can find only if [`Run::line`] gives it too.
     pub(super) fn number(&self, instr: InstrId) -> u32 {
         let Instr { line, source_line, .. } = *self.program.instr(instr);
         source_line.or(Some(line).filter(|&line| line != 0)).unwrap_or(instr.0 + 1)

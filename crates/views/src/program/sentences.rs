@@ -149,7 +149,10 @@ impl Run {
             return Sentence::new("The instructions keep their order.", reason);
         };
         let order = &self.compiled.timeline.order[block.instrs.start as usize..block.instrs.end as usize];
-        let lines = list(order.iter().map(|&instr| self.number(instr).to_string()), 8);
+        let lines = list(
+            order.iter().filter_map(|&instr| Some(self.line(instr)?.to_string())).collect::<Vec<_>>().into_iter(),
+            8,
+        );
         let aim = match self.compiled.strategy {
             Strategy::Classic => "It issues the deepest chains first, so that other work fills their delay slots",
             Strategy::Tuned => "It fills delay slots while it keeps pressure within the budget",

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use regscope_ir::{Mask, RegClass, ValueId};
-use regscope_pipeline::{NodeId, NodeKind, Nodes};
+use regscope_pipeline::{Node, NodeKind, Nodes};
 
 use super::lives::{Lives, Piece};
 use super::rows::Rows;
@@ -20,13 +20,39 @@ pub(super) struct Ledger {
     rounds: Vec<Range<u32>>,
     /// The pieces that count towards pressure.
     counted: Vec<Piece>,
+    /// The pieces of what is in a special file, and is moved to the general one in a later round.
+    arriving: Vec<Piece>,
 }
 
 impl Ledger {
     pub fn new(lives: Lives, nodes: &Nodes) -> Self {
-        let counts = |node: &NodeId| nodes[*node].class == RegClass::GENERAL && nodes[*node].kind != NodeKind::Clobber;
-        let counted = nodes.ids().filter(counts).flat_map(|node| lives.pieces(ValueId(node.0))).copied().collect();
-        Self { rounds: nodes.ids().map(|node| nodes[node].rounds.clone()).collect(), counted, lives }
+        let pieces = |wanted: &dyn Fn(&Node) -> bool| {
+            let chosen = nodes.ids().filter(|&node| wanted(&nodes[node]));
+            chosen.flat_map(|node| lives.pieces(ValueId(node.0))).copied().collect()
+        };
+        let counted = pieces(&|node| node.class == RegClass::GENERAL && node.kind != NodeKind::Clobber);
+        let arriving = pieces(&|node| {
+            node.class.is_special()
+                && node.successor.is_some_and(|successor| nodes[successor].class == RegClass::GENERAL)
+        });
+        Self { rounds: nodes.ids().map(|node| nodes[node].rounds.clone()).collect(), counted, arriving, lives }
+    }
+
+    /// For each row of a round, the bytes that these pieces have live.
+    fn sum(&self, pieces: &[Piece], rows: &Rows) -> Vec<u32> {
+        let mut bytes = vec![0u32; rows.len() + 1];
+        for piece in pieces {
+            if self.has(piece.value.0, rows.round) {
+                let (start, end) = (rows.rank(piece.start) as usize, rows.rank(piece.end) as usize);
+                bytes[start] = bytes[start].wrapping_add(piece.mask.count_ones());
+                bytes[end] = bytes[end].wrapping_sub(piece.mask.count_ones());
+            }
+        }
+        bytes.pop();
+        for row in 1..bytes.len() {
+            bytes[row] = bytes[row].wrapping_add(bytes[row - 1]);
+        }
+        bytes
     }
 
     pub fn first_row(&self, value: ValueId) -> Option<u32> {
@@ -49,22 +75,13 @@ pub(super) struct Sheet {
     pub columns: Option<Vec<ValueId>>,
     /// For each row, the bytes of the general file that are live.
     pub pressure: Vec<u32>,
+    /// For each row, the bytes that are live in a special file and will have to move to the general one.
+    pub arriving: Vec<u32>,
 }
 
 impl Sheet {
     pub fn new(ledger: Rc<Ledger>, rows: Rc<Rows>) -> Self {
-        let mut pressure = vec![0u32; rows.len() + 1];
-        for piece in &ledger.counted {
-            if ledger.has(piece.value.0, rows.round) {
-                let (start, end) = (rows.rank(piece.start) as usize, rows.rank(piece.end) as usize);
-                pressure[start] = pressure[start].wrapping_add(piece.mask.count_ones());
-                pressure[end] = pressure[end].wrapping_sub(piece.mask.count_ones());
-            }
-        }
-        pressure.pop();
-        for row in 1..pressure.len() {
-            pressure[row] = pressure[row].wrapping_add(pressure[row - 1]);
-        }
+        let (pressure, arriving) = (ledger.sum(&ledger.counted, &rows), ledger.sum(&ledger.arriving, &rows));
         let (mut bars, mut columns) = (Vec::with_capacity(ledger.lives.stretches.len()), Some(Vec::new()));
         for &Span { start, end, item } in &ledger.lives.stretches {
             if ledger.has(item, rows.round) {
@@ -75,7 +92,12 @@ impl Sheet {
                 }
             }
         }
-        Self { bars: Tracks::pack(&bars), columns, pressure, ledger, rows }
+        Self { bars: Tracks::pack(&bars), columns, pressure, arriving, ledger, rows }
+    }
+
+    /// The bytes that need the general file after a row, in this round or a later one.
+    pub fn demand(&self, row: u32) -> u32 {
+        self.pressure[row as usize] + self.arriving[row as usize]
     }
 
     /// The pieces of a node, last first.

@@ -51,12 +51,14 @@ impl Run {
     /// What was decided about a value, and why it was the one.
     pub(super) fn spill_sentence(&self, spill: &Spill) -> Sentence {
         let name = self.mention(spill.node);
-        let line = |row: u32| self.compiled.timeline.order.get(row as usize).map_or(0, |&instr| self.number(instr));
+        let place = |row: u32| {
+            self.compiled.timeline.order.get(row as usize).map_or("the end".into(), |&instr| self.locate(instr))
+        };
         let lead = match (spill.remedy, spill.reason) {
-            (_, Reason::Split { row }) => format!("Move {name} to another register at line {}.", line(row)),
+            (_, Reason::Split { row }) => format!("Move {name} to another register at {}.", place(row)),
             (Remedy::Recompute, _) => format!("Recompute {name} where it is read."),
             (Remedy::Move, _) => format!("Move {name} out to a work register."),
-            (Remedy::Memory, Reason::Cut { row, .. }) => format!("Leave {name} in memory at line {}.", line(row)),
+            (Remedy::Memory, Reason::Cut { row, .. }) => format!("Leave {name} in memory at {}.", place(row)),
             (Remedy::Memory, _) => format!("Spill {name}."),
         };
         let reason = match (spill.reason, &spill.candidates[..]) {
@@ -87,8 +89,7 @@ impl Run {
         let (mut blocks, mut buttons) = (Vec::new(), Vec::new());
         let round = self.steps.round_at(step);
         if let Some((failed_at, node)) = self.steps.failure(round).filter(|_| spill.reason != Reason::Asked) {
-            let line =
-                self.first_instr(node).map_or(String::new(), |instr| format!(", at line {}", self.number(instr)));
+            let line = self.first_instr(node).map_or(String::new(), |instr| format!(", at {}", self.locate(instr)));
             let text = format!("Round {} found no place for {}{line}.", round + 1, self.mention(node));
             blocks.push(Block::Text(Sentence::plain(text)));
             buttons.push(("Go to the failure".into(), Action::Seek(failed_at)));

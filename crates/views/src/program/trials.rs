@@ -180,9 +180,10 @@ impl Run {
             Proposal::Victim(value) => format!("Spill {} instead.", name(value)),
             Proposal::Unscheduled => "Keep the written order of instructions.".into(),
             Proposal::Move { line, after } => {
-                let number =
-                    |line: &u32| self.instr_of(&Subject::Line(*line)).map_or(*line, |instr| self.number(instr));
-                format!("Move line {} below line {}.", number(line), number(after))
+                let place = |line: &u32| {
+                    self.instr_of(&Subject::Line(*line)).map_or(format!("line {line}"), |instr| self.locate(instr))
+                };
+                format!("Move {} below {}.", place(line), place(after))
             }
             Proposal::Recompute(values) => format!("Recompute {} at each use.", list(values.iter().map(name), 4)),
             Proposal::Tuned => "Use the tuned strategy.".into(),

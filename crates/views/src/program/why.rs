@@ -190,7 +190,7 @@ impl Crowding<'_> {
             sentence,
             is_caused_by_schedule,
             fewer,
-            line: round.rows.instr_near(run, row).map(|instr| run.number(instr)),
+            line: round.rows.instr_near(run, row).and_then(|instr| run.line(instr)),
             values: self.involved(&nodes, row),
         })
     }
@@ -243,7 +243,7 @@ impl Crowding<'_> {
     fn involved(self, nodes: &[NodeId], row: u32) -> Vec<Involved> {
         let Self { run, round, .. } = self;
         let paths = Paths::new(run, round, nodes);
-        let line = |found: Option<Nearest>| Some(run.number(found?.instr));
+        let line = |found: Option<Nearest>| run.line(found?.instr);
         let involved = |&node: &NodeId| {
             let bytes = round.sheet.mask(ValueId(node.0), row).count_ones();
             // A value that is not live at the row is told from the start of its life.
