@@ -1,8 +1,11 @@
-use crate::{BlockId, Program};
+use crate::{BlockId, Code, Program};
 
-/// What follows from the blocks' successors: predecessors, a visiting order and loop depths.
+/// A control-flow graph: successors, predecessors and a visiting order.
 #[derive(Clone, Debug)]
 pub struct Flow {
+    /// Where each block's run of `successors` starts, and one more entry for the end.
+    exits: Vec<u32>,
+    successors: Vec<BlockId>,
     /// Where each block's run of `predecessors` starts, and one more entry for the end.
     starts: Vec<u32>,
     predecessors: Vec<BlockId>,
@@ -14,11 +17,26 @@ pub struct Flow {
 
 impl Flow {
     pub fn new(program: &Program) -> Self {
-        let count = program.blocks.len();
-        let mut edges = Vec::with_capacity(2 * count);
-        for from in program.block_ids() {
-            edges.extend(program.block(from).successors.iter().map(|&to| (to, from)));
+        Self::of_graph(program.blocks.iter().map(|block| block.successors.iter().copied()))
+    }
+
+    /// Its blocks are numbered as [`Code::blocks`] are.
+    pub fn of_code(code: &Code) -> Self {
+        Self::of_graph(code.blocks.iter().map(|block| block.successors.iter().copied().map(BlockId)))
+    }
+
+    /// From the successors of each block. The first block is the entry.
+    pub fn of_graph(blocks: impl ExactSizeIterator<Item = impl Iterator<Item = BlockId>>) -> Self {
+        let count = blocks.len();
+        let (mut edges, mut exits) = (Vec::with_capacity(2 * count), Vec::with_capacity(count + 1));
+        exits.push(0);
+        for (successors, from) in blocks.zip(0..) {
+            edges.extend(successors.map(|to| (to, BlockId(from))));
+            exits.push(edges.len() as u32);
         }
+        let successors: Vec<BlockId> = edges.iter().map(|&(to, _)| to).collect();
+        let leaving =
+            |block: BlockId| successors[exits[block.index()] as usize..exits[block.index() + 1] as usize].iter();
         edges.sort_unstable();
         edges.dedup();
         let mut starts = vec![0; count + 1];
@@ -29,15 +47,15 @@ impl Flow {
         let (mut postorder, mut reachable) = (Vec::with_capacity(count), 0);
         let mut seen = vec![false; count];
         let mut stack = Vec::new();
-        for root in program.block_ids() {
+        for root in (0..count).map(BlockId::new) {
             if !std::mem::replace(&mut seen[root.index()], true) {
-                stack.push((root, program.block(root).successors.iter()));
+                stack.push((root, leaving(root)));
             }
             while let Some((block, successors)) = stack.last_mut() {
                 match successors.rfind(|next| !seen[next.index()]) {
                     Some(&next) => {
                         seen[next.index()] = true;
-                        stack.push((next, program.block(next).successors.iter()));
+                        stack.push((next, leaving(next)));
                     }
                     None => {
                         postorder.push(*block);
@@ -51,7 +69,12 @@ impl Flow {
         }
         let mut ranks = vec![0; count];
         postorder.iter().zip(0..).for_each(|(block, rank)| ranks[block.index()] = rank);
-        Self { starts, predecessors, postorder, ranks, reachable }
+        Self { exits, successors, starts, predecessors, postorder, ranks, reachable }
+    }
+
+    /// In the order written, so a block may appear twice.
+    pub fn successors(&self, block: BlockId) -> &[BlockId] {
+        &self.successors[self.exits[block.index()] as usize..self.exits[block.index() + 1] as usize]
     }
 
     /// Each predecessor once, lowest first.

@@ -1,3 +1,9 @@
+/// What [`index_type!`] declares, for code that works on any kind of thing.
+pub trait Idx: Copy {
+    fn new(index: usize) -> Self;
+    fn index(self) -> usize;
+}
+
 /// Declares a `u32` newtype that indexes one kind of thing.
 ///
 /// ```
@@ -24,6 +30,18 @@ macro_rules! index_type {
             #[inline]
             pub const fn index(self) -> usize {
                 self.0 as usize
+            }
+        }
+
+        impl $crate::Idx for $name {
+            #[inline]
+            fn new(index: usize) -> Self {
+                Self::new(index)
+            }
+
+            #[inline]
+            fn index(self) -> usize {
+                self.index()
             }
         }
     };

@@ -11,4 +11,5 @@ mod sink;
 
 pub use checkpoints::{Checkpoints, Replay};
 pub use history::History;
+pub use index::Idx;
 pub use sink::{Sink, Trace, Untraced};

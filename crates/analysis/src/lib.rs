@@ -1,0 +1,31 @@
+//! What follows from control flow and from who reads and writes what: liveness, live ranges, pressure, next use, loops.
+//!
+//! The analyses work on *variables*, each with its own bytes. A program's variables are its values, those of allocated
+//! code are [`Chunk`]s of its registers and spill slots, and an allocator may have its own. [`Touches`] reduces any of
+//! them to reads and writes, row by row.
+
+mod code;
+mod groups;
+mod live_set;
+mod liveness;
+mod loops;
+mod next_use;
+mod pressure;
+mod ranges;
+mod touches;
+
+pub use code::{Chunk, CodeLiveness, Effects, Spot, Storage};
+pub use groups::Groups;
+pub use live_set::LiveSet;
+pub use liveness::{Liveness, Visit};
+pub use loops::loop_depths;
+pub use next_use::NextUses;
+pub use pressure::Pressure;
+pub use ranges::{LiveOut, LiveRanges, Segment};
+pub use touches::{Touch, Touches};
+
+use std::ops::Range;
+
+fn indices(range: &Range<u32>) -> Range<usize> {
+    range.start as usize..range.end as usize
+}
