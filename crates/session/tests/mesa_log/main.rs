@@ -4,6 +4,7 @@ mod allocated;
 mod emitter;
 mod input;
 mod recovery;
+mod what_ifs;
 
 use regscope_import::{Diagnostic, Document, Reader};
 use regscope_scene::Options;
