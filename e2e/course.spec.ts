@@ -117,6 +117,7 @@ test("a teacher's file opens as a lesson, and again after an edit or a reload", 
     if (again) await page.reload();
   }
   await page.getByRole("link", { name: "All lessons" }).click();
+  page.once("dialog", (dialog) => void dialog.accept());
   await page.getByRole("button", { name: "Remove My lesson" }).click();
   await expect(page.getByRole("link", { name: /My lesson/ })).toBeHidden();
   await open("\n");

@@ -1,5 +1,6 @@
 //! The sheets that the user has edited.
 
+use regscope_scene::Options;
 use regscope_ui::use_stage;
 use wasm_bindgen_futures::spawn_local;
 use web_sys::HtmlInputElement;
@@ -103,7 +104,12 @@ fn Card(CardProps { desk, record, on_open, on_change }: &CardProps) -> Html {
 
     let when = js_sys::Date::new(&(record.touched as f64).into())
         .to_locale_string("default", &wasm_bindgen::JsValue::UNDEFINED);
-    let options = record.workspace.options.iter().map(|(key, value)| format!("{key} {value}"));
+    let options = record
+        .workspace
+        .options
+        .iter()
+        .filter(|(key, _)| !Options::is_anchor_key(key))
+        .map(|(key, value)| format!("{key} {}", Options::split_anchor(value).0));
     let facts: Vec<_> = record.lab.map(|lab| lab.title().to_owned()).into_iter().chain(options).collect();
     let failure = desk.state().sheets().find(|sheet| sheet.record.id == record.id).and_then(|sheet| sheet.failure);
     html! {
