@@ -71,9 +71,19 @@ test("a real failure shrinks to a small one with the same cause", async ({ bench
   await expect(bench.notes).toContainText("Placement order.");
 });
 
-test("the two strategies are compared from the diagnosis", async ({ bench, page }) => {
+test("the two strategies are compared from the diagnosis", async ({ bench }) => {
   await bench.open("lcra/first-fit.lcra");
   await bench.click("Compare with tuned");
   await bench.button("Go to where they part").click();
-  await expect(page.locator("section.run").last()).toContainText("Plain first fit stops at light.");
+  await expect(bench.sentence).toContainText([" goes to ", " goes to "]);
+});
+
+test("a comparison shows B's figures when A has no allocation", async ({ bench, page }) => {
+  await bench.open("program/first.txt");
+  await bench.type("program\ntarget toy\nregisters 1\n%a = input\n%b = input\noutput %a, %b\n");
+  await bench.click("Compare");
+  await page.getByRole("region", { name: "B" }).getByRole("spinbutton", { name: "registers" }).fill("2");
+  await bench.press("Enter");
+  await expect(page.getByRole("row", { name: /^B 2/ })).toBeVisible();
+  await expect(page.getByRole("row", { name: /^A / }).getByRole("cell")).toHaveCount(1);
 });

@@ -3,6 +3,7 @@
 //! This crate knows no engine and no browser. A view describes itself once with a [`Pen`]; the page paints the
 //! resulting [`Scene`] on a canvas, and [`to_svg`] writes the same scene as a file.
 
+mod digest;
 mod exercise;
 mod geometry;
 mod ink;
@@ -18,6 +19,7 @@ pub mod shader;
 mod shape;
 mod svg;
 
+pub use digest::Digest;
 pub use exercise::{Difficulty, Question, Task, Verdict};
 pub use geometry::{Point, Rect, Size};
 pub use ink::{Ink, Theme};

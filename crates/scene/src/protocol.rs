@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Action, Difficulty, Lab, Look, Note, OptionStatus, Options, Outline, Question, Scene, Sentence, Subject, Task,
-    Verdict, Viewport,
+    Action, Difficulty, Digest, Lab, Look, Note, OptionStatus, Options, Outline, Question, Scene, Sentence, Subject,
+    Task, Verdict, Viewport,
 };
 
 /// Each request is sent with the number of the run that it is about.
@@ -22,7 +22,7 @@ pub enum Request {
     Find(String),
     /// The steps that concern a subject. Gives `Steps`.
     Stops(Subject),
-    /// A hash of each step's decision, to find where two runs part. Gives `Steps`.
+    /// The run's decisions, to find where two runs part. Gives `Digest`.
     Digest,
     /// Gives `Subjects`.
     Search(String),
@@ -55,6 +55,7 @@ pub enum Reply {
     Options(Vec<OptionStatus>),
     Frame(Frame),
     Steps(Vec<u32>),
+    Digest(Digest),
     Subjects(Vec<Subject>),
     Action(Action),
     /// With the step that it is about.

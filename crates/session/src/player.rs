@@ -2,7 +2,7 @@ use std::hash::BuildHasher;
 
 use regscope_import::{Diagnostic, Document, Reader};
 use regscope_scene::{
-    Control, ControlKind, Frame, Look, OptionStatus, Options, Outline, Pen, Position, Question, Scene, Subject,
+    Control, ControlKind, Digest, Frame, Look, OptionStatus, Options, Outline, Pen, Position, Question, Scene, Subject,
     ViewInfo, Viewport,
 };
 use regscope_views::Recording;
@@ -128,10 +128,14 @@ impl Player {
         found
     }
 
-    /// A hash of what each step decided.
-    pub fn digest(&self) -> Vec<u32> {
-        let hash = |step| rustc_hash::FxBuildHasher.hash_one(self.recording.sentence(Position::at(step)).lead) as u32;
-        (0..self.outline.step_count).map(hash).collect()
+    /// Step 0 only describes the input, so it decides nothing.
+    pub fn digest(&self) -> Digest {
+        let hash = |decision: String| rustc_hash::FxBuildHasher.hash_one(decision) as u32;
+        let made_at = |step| self.recording.decisions(step).into_iter().map(move |decision| (step, hash(decision)));
+        Digest {
+            decisions: (1..self.outline.step_count).flat_map(made_at).collect(),
+            last_step: self.outline.last_step(),
+        }
     }
 
     /// The first question about a step after this one.

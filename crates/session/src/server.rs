@@ -60,7 +60,7 @@ impl Server {
             Request::Frame { look, views, notes } => Reply::Frame(self.run(id)?.frame(look, &views, notes)),
             Request::Find(anchor) => Reply::Steps(self.run(id)?.find(&anchor).into_iter().collect()),
             Request::Stops(subject) => Reply::Steps(self.run(id)?.recording.stops(&subject)),
-            Request::Digest => Reply::Steps(self.run(id)?.digest()),
+            Request::Digest => Reply::Digest(self.run(id)?.digest()),
             Request::Search(text) => Reply::Subjects(self.run(id)?.search(&text)),
             Request::Drag { look, from, to } => {
                 let run = self.run(id)?;

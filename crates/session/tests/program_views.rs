@@ -52,7 +52,7 @@ fn walk_through(player: &Player, stride: usize) {
     let mut anchors: Vec<String> = (0..count).map(|step| run.anchor(step)).collect();
     anchors.sort();
     assert!(anchors.windows(2).all(|pair| pair[0] != pair[1]), "{anchors:?}");
-    assert_eq!(player.digest().len(), count as usize);
+    assert_eq!(player.digest().decisions.len(), count as usize - 1);
     let mut subjects =
         vec![Subject::Item("spill".into(), 1), Subject::Line(9999), Subject::Pair("%v0".into(), "%v1".into())];
     run.subjects(&mut |subject| subjects.push(subject));

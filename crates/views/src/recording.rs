@@ -27,6 +27,12 @@ pub trait Recording {
     /// anchors rather than numbers, so they keep their meaning when a release adds steps. No two steps share one.
     fn anchor(&self, step: u32) -> String;
 
+    /// What a step decides, in words that are the same in any run that decides alike. A step that only prepares or
+    /// searches has none, and one that folds several has each.
+    fn decisions(&self, step: u32) -> Vec<String> {
+        vec![self.sentence(Position::at(step)).lead]
+    }
+
     fn draw(&self, view: &str, look: &Look, pen: &mut Pen);
 
     /// How many details a step has to step into.

@@ -50,12 +50,11 @@ pub fn Compare(Props { desk, other }: &Props) -> Html {
             </section>
         }
     };
-    let figures = |stage: &Stage| stage.state().outline().map(|outline| outline.figures.clone()).unwrap_or_default();
     let is_settled = left.state().is_settled() && right.state().is_settled();
     html! {
         <main class="compare" data-settled={is_settled.to_string()}>
             <div class="differences">
-                { table(&figures(left), &figures(right)) }
+                { table([left, right]) }
                 <div class="buttons">
                     <button class="primary" disabled={left.state().is_running() || right.state().is_running()} onclick={part}>{ "Go to where they part" }</button>
                     <button disabled={before.is_none()} onclick={against_before}>{ "Make B the input before the last change" }</button>
@@ -78,38 +77,47 @@ fn Story(StageProps { stage }: &StageProps) -> Html {
     }
 }
 
-fn table(left: &[Figure], right: &[Figure]) -> Html {
-    let other = |figure: &Figure| right.iter().find(|other| other.name == figure.name).map(|other| other.value);
-    let row = |name: &'static str, cell: &dyn Fn(&Figure) -> Option<String>| {
-        html! { <tr><th scope="row">{ name }</th>{ for left.iter().map(|figure| html! { <td>{ cell(figure) }</td> }) }</tr> }
+/// A column for each figure that either run has. A run with none, as when it found no allocation, says why instead.
+fn table([left, right]: [&Stage; 2]) -> Html {
+    let [(ours, our_summary), (theirs, their_summary)] = [left, right].map(|stage| {
+        stage.state().outline().map(|outline| (outline.figures.clone(), outline.summary.clone())).unwrap_or_default()
+    });
+    let value = |figures: &[Figure], name: &str| Some(figures.iter().find(|figure| figure.name == name)?.value);
+    let only_theirs = theirs.iter().filter(|figure| value(&ours, &figure.name).is_none());
+    let names: Vec<_> = ours.iter().chain(only_theirs).map(|figure| figure.name.as_str()).collect();
+    let cells = |cell: &dyn Fn(&str) -> Option<String>| {
+        names.iter().map(|name| html! { <td>{ cell(name).unwrap_or("–".into()) }</td> }).collect::<Html>()
     };
-    let change = |figure: &Figure| match i64::from(other(figure)?) - i64::from(figure.value) {
+    let run = |figures: &[Figure], summary: &str| match figures {
+        [] => html! { <td class="summary-only" colspan={names.len().max(1).to_string()}>{ summary }</td> },
+        _ => cells(&|name| Some(value(figures, name)?.to_string())),
+    };
+    let change = |name: &str| match i64::from(value(&theirs, name)?) - i64::from(value(&ours, name)?) {
         0 => Some("same".into()),
         change => Some(format!("{change:+}")),
     };
     html! {
         <div class="scroller" tabindex="0">
             <table>
-                <thead><tr><th scope="col">{ "run" }</th>{ for left.iter().map(|figure| html! { <th scope="col">{ &figure.name }</th> }) }</tr></thead>
+                <thead><tr><th scope="col">{ "run" }</th>{ for names.iter().map(|&name| html! { <th scope="col">{ name }</th> }) }</tr></thead>
                 <tbody>
-                    { row("A", &|figure| Some(figure.value.to_string())) }
-                    { row("B", &|figure| Some(other(figure)?.to_string())) }
-                    { row("B − A", &change) }
+                    <tr><th scope="row">{ "A" }</th>{ run(&ours, &our_summary) }</tr>
+                    <tr><th scope="row">{ "B" }</th>{ run(&theirs, &their_summary) }</tr>
+                    <tr><th scope="row">{ "B − A" }</th>{ cells(&change) }</tr>
                 </tbody>
             </table>
         </div>
     }
 }
 
-/// Step 0 only describes the input, so it is not a decision.
 async fn go_to_parting(left: Stage, right: Stage) {
-    let (Some(Reply::Steps(ours)), Some(Reply::Steps(theirs))) =
+    let (Some(Reply::Digest(ours)), Some(Reply::Digest(theirs))) =
         (left.ask(Request::Digest).await, right.ask(Request::Digest).await)
     else {
         return;
     };
-    match (1..ours.len().max(theirs.len())).find(|&step| ours.get(step) != theirs.get(step)) {
-        Some(step) => [left, right].iter().for_each(|stage| stage.seek(Position::at(step as u32))),
+    match ours.parting(&theirs) {
+        Some(steps) => [left, right].iter().zip(steps).for_each(|(stage, step)| stage.seek(Position::at(step))),
         None => left.tell("The two runs make the same decisions."),
     }
 }

@@ -1,5 +1,6 @@
 //! The four small labs, from their inputs to their results, their views and their exercises.
 
+mod parting;
 mod support;
 
 mod banks {

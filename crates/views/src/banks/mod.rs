@@ -130,6 +130,11 @@ impl Recording for Run {
         sentences::anchor(self, step)
     }
 
+    fn decisions(&self, step: u32) -> Vec<String> {
+        let finished = self.op_at(step).filter(|&op| step == self.last_step(op));
+        finished.map(|_| self.sentence(Position::at(step)).lead).into_iter().collect()
+    }
+
     fn draw(&self, view: &str, look: &Look, pen: &mut Pen) {
         let draw = match view {
             "script" => listing::draw_script,

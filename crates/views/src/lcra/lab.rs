@@ -118,6 +118,19 @@ impl Recording for LcraRecording {
         self.debugger.run.anchor(step)
     }
 
+    fn decisions(&self, step: u32) -> Vec<String> {
+        let run = &self.debugger.run;
+        match run.step(step) {
+            Step::Start | Step::Constrain { .. } | Step::FirstTry(_) | Step::Search(_) => Vec::new(),
+            placing @ (Step::Force(_) | Step::Place(_) | Step::PlaceFreely(_)) => placing
+                .placed()
+                .iter()
+                .map(|&node| format!("{} {}", run.name(node), run.place_of(node, step)))
+                .collect(),
+            Step::Fail(_) | Step::Spill { .. } | Step::Done => vec![run.sentence(Position::at(step)).lead],
+        }
+    }
+
     fn draw(&self, view: &str, look: &Look, pen: &mut Pen) {
         match (view, &self.debugger.finding) {
             (WHY, Finding::Failure(diagnosis)) => {

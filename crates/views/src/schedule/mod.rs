@@ -195,6 +195,18 @@ impl Recording for Run {
         }
     }
 
+    fn decisions(&self, step: u32) -> Vec<String> {
+        match self.steps.at(step).what {
+            What::Start | What::Depths | What::Searched { .. } | What::Inputs => Vec::new(),
+            // Only classic takes these steps on its way to filling a slot.
+            What::Blocked { .. } | What::HeldBack { .. } | What::Released { .. } => Vec::new(),
+            What::Nops { count, .. } => vec!["nop".into(); count as usize],
+            What::Issue { .. } | What::Assign { .. } | What::Failed { .. } | What::Emit { .. } | What::Done => {
+                vec![self.step_sentence(step).lead]
+            }
+        }
+    }
+
     fn draw(&self, view: &str, look: &Look, pen: &mut Pen) {
         let moment = &self.moment(look);
         match view {
