@@ -4,10 +4,11 @@ use std::collections::{BTreeSet, HashMap};
 use std::error::Error;
 use std::path::{Path, PathBuf};
 
+use regscope_classic::CLASSIC;
 use regscope_import::Document;
 use regscope_ir::Program;
 use regscope_lcra::{NodeId, Problem};
-use regscope_pipeline::{Settings, Strategy};
+use regscope_pipeline::Settings;
 use regscope_scene::Options;
 use regscope_session::Host;
 use regscope_trace::Untraced;
@@ -89,7 +90,7 @@ fn tuples(problem: &Problem, number: &dyn Fn(NodeId) -> u32) -> BTreeSet<Tuple> 
 
 /// The first round of a recovered program. The four nodes after its values stand for r0 to r3, as Mesa's last four do.
 fn our_tuples(program: &Program, mesa_nodes: u32) -> Outcome<BTreeSet<Tuple>> {
-    let compiled = regscope_pipeline::compile(program, &Settings::new(Strategy::Classic), &mut Untraced, &mut |_| {});
+    let compiled = regscope_classic::compile(program, &Settings::new(&CLASSIC), &mut Untraced, &mut |_| {});
     let number = |node: NodeId| match program.values.get(node.index()) {
         Some(value) => {
             let half: u32 =

@@ -5,11 +5,12 @@ mod program_support;
 use fastrand::Rng;
 use program_support::{misreads, random_program};
 use regscope_check::program::{Flaw, check};
+use regscope_classic::{CLASSIC, TUNED, compile};
 use regscope_ir::{Code, Line, Place, Program, RegClass};
-use regscope_pipeline::{Settings, Strategy, compile};
+use regscope_pipeline::{Settings, Strategy};
 use regscope_trace::Untraced;
 
-fn compiled(text: &str, strategy: Strategy, registers: u32) -> (Program, Code) {
+fn compiled(text: &str, strategy: &'static Strategy, registers: u32) -> (Program, Code) {
     let program = regscope_import::program::parse(text).unwrap();
     let settings = Settings { registers: Some(registers), ..Settings::new(strategy) };
     let code = compile(&program, &settings, &mut Untraced, &mut |_| {}).result.unwrap();
@@ -60,7 +61,7 @@ fn it_objects_exactly_where_a_value_read_changes() {
     for case in 0..48 {
         let (target, registers) = [("toy", 5), ("midgard", 2), ("nvidia", 6), ("adreno", 2)][case % 4];
         let text = random_program(random, target);
-        let (program, good) = compiled(&text, [Strategy::Classic, Strategy::Tuned][case / 4 % 2], registers);
+        let (program, good) = compiled(&text, [&CLASSIC, &TUNED][case / 4 % 2], registers);
         assert!(!misreads(&program, &good, random), "{text}");
         for (kind, corrupt) in corruptions.iter().enumerate().cycle().take(15) {
             let mut code = good.clone();
@@ -81,7 +82,7 @@ fn it_objects_exactly_where_a_value_read_changes() {
 
 /// What the checker says of a small program's code after `corrupt`.
 fn flaw(body: &str, corrupt: impl FnOnce(&mut Code)) -> Option<Flaw> {
-    let (program, mut code) = compiled(&format!("program\n{}", body.replace("; ", "\n")), Strategy::Classic, 8);
+    let (program, mut code) = compiled(&format!("program\n{}", body.replace("; ", "\n")), &CLASSIC, 8);
     corrupt(&mut code);
     check(&program, &code, 8).err().map(|violation| violation.kind)
 }

@@ -1,8 +1,9 @@
 //! The pipeline, judged by the checker.
 
 use regscope_check::program::check;
+use regscope_classic::compile;
 use regscope_ir::{Access, Packing, Program, Summary, Type};
-use regscope_pipeline::{Failure, Settings, compile};
+use regscope_pipeline::{Failure, Settings};
 use regscope_trace::Untraced;
 
 /// A budget in which every instruction fits with all else spilled, each operand taking a power of two.

@@ -6,12 +6,13 @@ use std::sync::LazyLock;
 
 use fastrand::Rng;
 use libfuzzer_sys::{Corpus, fuzz_mutator, fuzz_target, fuzzer_mutate};
+use regscope_classic::{CLASSIC, TUNED};
 use regscope_fuzz::{compile_checked, mangle, random_options, random_program, read_lesson, read_link, tour};
 use regscope_import::mesa_log::is_stage;
 use regscope_import::{Document, Reader, Syntax};
 use regscope_ir::TARGETS;
 use regscope_lcra::SpillRule;
-use regscope_pipeline::{Settings, Strategy};
+use regscope_pipeline::Settings;
 use regscope_scene::Lab;
 
 static PART: LazyLock<String> = LazyLock::new(|| std::env::var("PART").expect("PART names the part to fuzz"));
@@ -67,9 +68,12 @@ fn part_of(document: &Document) -> &'static str {
 fn allocate(random: &mut Rng, text: &str) -> Corpus {
     let Ok(program) = regscope_import::program::parse(text) else { return Corpus::Reject };
     let registers = Some(random.u32(1..=program.target.max_registers().min(16)));
-    for strategy in [Strategy::Classic, Strategy::Tuned] {
+    for strategy in [&CLASSIC, &TUNED] {
         let spill_rule = SpillRule::ALL[random.usize(..SpillRule::ALL.len())];
-        let _ = compile_checked(&program, &Settings { registers, spill_rule, ..Settings::new(strategy) });
+        let _ = compile_checked(
+            &program,
+            &regscope_classic::with_spill_rule(Settings { registers, ..Settings::new(strategy) }, spill_rule),
+        );
     }
     Corpus::Keep
 }

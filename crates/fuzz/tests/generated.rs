@@ -1,11 +1,12 @@
 //! Random programs, judged by the checker: any flow, any shapes, every target, down to the smallest budget.
 
 use fastrand::Rng;
+use regscope_classic::{CLASSIC, TUNED, compile};
 use regscope_fuzz::{compile_checked, enough_registers, random_program, tour};
 use regscope_import::program::parse;
 use regscope_ir::TARGETS;
 use regscope_lcra::{SpillRule, solve};
-use regscope_pipeline::{Failure, Settings, Strategy, compile};
+use regscope_pipeline::{Failure, Settings};
 use regscope_scene::Options;
 use regscope_trace::{Trace, Untraced};
 
@@ -24,9 +25,12 @@ fn every_result_passes_the_checker_down_to_the_smallest_budget() {
         let program = parse(&text).unwrap_or_else(|why| panic!("{why}\n{text}"));
         let enough = enough_registers(&program);
         for budget in (1..=enough + 1).chain([enough + 4]).filter(|&budget| budget <= target.max_registers()) {
-            let [classic, tuned] = [Strategy::Classic, Strategy::Tuned].map(|strategy| {
+            let [classic, tuned] = [&CLASSIC, &TUNED].map(|strategy| {
                 let spill_rule = SpillRule::ALL[(seed % 3) as usize];
-                let settings = Settings { registers: Some(budget), spill_rule, ..Settings::new(strategy) };
+                let settings = regscope_classic::with_spill_rule(
+                    Settings { registers: Some(budget), ..Settings::new(strategy) },
+                    spill_rule,
+                );
                 let context = || format!("seed {seed}, {strategy:?} in {budget} registers\n{text}");
                 match compile_checked(&program, &settings) {
                     Ok(summary) => {
@@ -59,7 +63,7 @@ fn the_printer_round_trips() {
 fn recording_changes_nothing_and_every_round_can_be_looked_at() {
     for seed in seeds(220).take(60) {
         let program = parse(&random_program(seed, TARGETS[seed as usize % 5].name)).unwrap();
-        let strategy = if seed % 2 == 0 { Strategy::Classic } else { Strategy::Tuned };
+        let strategy = if seed % 2 == 0 { &CLASSIC } else { &TUNED };
         let settings = Settings { registers: Some(enough_registers(&program).min(8)), ..Settings::new(strategy) };
         let recorded = compile(&program, &settings, &mut Trace::new(), &mut |_| {});
         assert_eq!(recorded.result, compile(&program, &settings, &mut Untraced, &mut |_| {}).result, "seed {seed}");
@@ -67,14 +71,14 @@ fn recording_changes_nothing_and_every_round_can_be_looked_at() {
             let problem = recorded.problem(&program, round).unwrap();
             let known = recorded.nodes.ids().filter(|&node| recorded.nodes[node].rounds.start <= round).count();
             // The counts that are kept from round to round must be those that the LCRA lab works out afresh.
-            let by_rule = |spill: &&regscope_pipeline::Spill| {
-                spill.round == Some(round) && spill.reason == regscope_pipeline::Reason::Rule
+            let by_rule = |spill: &&regscope_classic::Spill| {
+                spill.round == Some(round) && spill.reason == regscope_classic::Reason::Rule
             };
             if let Some(spill) = recorded.spills.iter().find(by_rule).filter(|_| problem.nodes().len() == known) {
                 let choice = regscope_lcra::choose_spill(&problem, spill.failed.unwrap(), recorded.spill_rule);
                 assert_eq!(choice, Some(spill.node), "seed {seed}, round {round}");
             }
-            regscope_check::lcra::check(&problem, &solve(&problem, settings.spill_rule, &mut Untraced)).unwrap();
+            regscope_check::lcra::check(&problem, &solve(&problem, recorded.spill_rule, &mut Untraced)).unwrap();
         }
     }
 }

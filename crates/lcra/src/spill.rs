@@ -17,7 +17,7 @@ pub enum SpillRule {
 impl SpillRule {
     pub const ALL: [Self; 3] = [Self::Of2019, Self::Of2022, Self::Neighbour];
 
-    pub fn name(self) -> &'static str {
+    pub const fn name(self) -> &'static str {
         match self {
             Self::Of2019 => "2019",
             Self::Of2022 => "2022",

@@ -73,7 +73,8 @@ fn overlap(one: Place, one_mask: Mask, other: Place, other_mask: Mask) -> bool {
         && byte_span(one_mask).any(|byte| one_mask >> byte & 1 == 1 && has(one.byte + byte as i32 - other.byte))
 }
 
-pub(crate) fn insert_nops(program: &Program, code: &mut Code) {
+/// Adds the nops that finished code needs on a target with delays.
+pub fn insert_nops(program: &Program, code: &mut Code) {
     let mut lines = Vec::with_capacity(2 * code.lines.len());
     let mut pending: Vec<Pending> = Vec::new();
     for index in 0..code.blocks.len() {

@@ -1,5 +1,4 @@
 use regscope_ir::{InstrId, Program, RegClass, ValueId};
-use regscope_lcra::NodeId;
 
 /// Why a program has no allocation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -10,9 +9,9 @@ pub enum Failure {
     Misfixed { value: ValueId, instr: Option<InstrId> },
     /// Two fixed values are live in the same bytes. `other` is `None` for the registers that `writeout` may change.
     Collision { value: ValueId, other: Option<ValueId>, instr: Option<InstrId> },
-    /// There is no room for `node`, and nothing left whose spill would make some. `pinned` is a fixed or no-spill value
+    /// There is no room for `value`, and nothing left whose spill would make some. `pinned` is a fixed or no-spill value
     /// among those in the way.
-    NeverFits { node: NodeId, value: ValueId, class: RegClass, instr: Option<InstrId>, pinned: Option<ValueId> },
+    NeverFits { value: ValueId, class: RegClass, instr: Option<InstrId>, pinned: Option<ValueId> },
     /// So much is live at once, for so long, that the interference is past the limit.
     TooLarge,
     /// The live sets of all the blocks together are past the limit.

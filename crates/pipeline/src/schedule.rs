@@ -4,7 +4,7 @@ use regscope_ir::{Access, BlockId, Instr, InstrId, OpKind, Operand, Program};
 use regscope_schedule::{Block, Graph, Id, Kind};
 use regscope_trace::Untraced;
 
-use crate::{Job, Strategy};
+use crate::{Job, Scheduler};
 
 /// What the scheduler's delay table calls an instruction.
 pub(crate) fn kind(program: &Program, instr: &Instr) -> Kind {
@@ -22,13 +22,10 @@ pub(crate) fn kind(program: &Program, instr: &Instr) -> Kind {
 /// Every instruction, block by block, in the order it is to run.
 pub(crate) fn order(Job { program, settings, budget, .. }: Job) -> Vec<InstrId> {
     let mut order: Vec<InstrId> = (0..program.instrs.len()).map(InstrId::new).collect();
-    let is_fixed = settings.keep_order || program.scheduled;
-    if !program.target.has_delays || is_fixed || program.instrs.iter().any(|instr| instr.joins_bundle) {
-        return order;
-    }
-    let strategy = match settings.strategy {
-        Strategy::Classic => regscope_schedule::Strategy::Classic,
-        Strategy::Tuned => regscope_schedule::Strategy::Tuned { budget: 4 * budget },
+    let strategy = match settings.scheduler_for(program) {
+        Scheduler::Off => return order,
+        Scheduler::Latency => regscope_schedule::Strategy::Classic,
+        Scheduler::Pressure => regscope_schedule::Strategy::Tuned { budget: 4 * budget },
     };
     let mut dependences = Dependences::new(program);
     for id in program.block_ids() {

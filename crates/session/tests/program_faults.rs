@@ -2,12 +2,13 @@
 
 use std::collections::HashMap;
 
+use regscope_classic::{CLASSIC, Compiled, Liveness, NodeKind, Reason, TUNED, compile};
 use regscope_import::program::parse;
 use regscope_ir::{Access, BlockId, ClassKind, Code, Flow, Line, Mask, Operand, Origin, Place, Program};
-use regscope_pipeline::{Compiled, Failure, Liveness, NodeKind, Reason, Settings, Strategy, compile};
+use regscope_pipeline::{Failure, Settings, Strategy};
 use regscope_trace::Untraced;
 
-const STRATEGIES: [Strategy; 2] = [Strategy::Classic, Strategy::Tuned];
+const STRATEGIES: [&'static Strategy; 2] = [&CLASSIC, &TUNED];
 
 struct Case {
     program: Program,
@@ -15,7 +16,7 @@ struct Case {
 }
 
 /// `body` has `;` between its lines.
-fn case(target: &str, registers: u32, strategy: Strategy, body: &str) -> Case {
+fn case(target: &str, registers: u32, strategy: &'static Strategy, body: &str) -> Case {
     let text = format!("program\ntarget {target}\nregisters {registers}\n{}", body.replace(';', "\n"));
     let program = parse(&text).unwrap();
     let compiled = compile(&program, &Settings::new(strategy), &mut Untraced, &mut |_| {});
@@ -126,7 +127,7 @@ const SWAP: &str = "a:; %p = input 0; %q = input 1; jump l; l:; %x = phi [a: %p]
 #[test]
 fn phis_that_exchange_values_do() {
     everywhere(2, SWAP, |case| assert_eq!(case.run(&[0, 1]), [vec![0, 1], vec![1, 0], vec![0, 1], vec![9]]));
-    let swapped = case("nvidia", 8, Strategy::Classic, SWAP);
+    let swapped = case("nvidia", 8, &CLASSIC, SWAP);
     assert_eq!(swapped.count(|line| matches!(line, Line::Swap { .. })), 1);
 }
 
@@ -145,7 +146,7 @@ fn a_copy_on_a_critical_edge_gets_a_block_of_its_own() {
         assert_eq!(case.run(&[0, 1, 2]), [[2]]);
         assert_eq!(case.run(&[1, 1, 2]), [[1], [1]]);
     });
-    let blocks = case("toy", 4, Strategy::Classic, body).code().blocks.clone();
+    let blocks = case("toy", 4, &CLASSIC, body).code().blocks.clone();
     assert_eq!(blocks[3].origin, Origin::Edge { from: BlockId(0), to: BlockId(2) });
 }
 
@@ -154,10 +155,10 @@ fn spilled_phis_exchange_with_two_one_or_no_free_registers() {
     let body = "a:; %k nospill = input 2; %p = input 0; %q = input 1; jump l; l:; %x = phi [a: %p], [l: %y]; %y = phi [a: %q], [l: %x];
         %n nospill = phi [a: 0], [l: %m]; %m nospill = add %n, 1; branch %m, z, l; z:; output %k; output %x; output %y";
     for (registers, operations) in [(4, 4), (3, 6), (2, 8)] {
-        let mut case = case("toy", registers, Strategy::Classic, body);
+        let mut case = case("toy", registers, &CLASSIC, body);
         let named =
             |name| regscope_ir::ValueId::new(case.program.values.iter().position(|value| value.name == name).unwrap());
-        let settings = Settings { spill: vec![named("x"), named("y")], ..Settings::new(Strategy::Classic) };
+        let settings = Settings { spill: vec![named("x"), named("y")], ..Settings::new(&CLASSIC) };
         case.compiled = compile(&case.program, &settings, &mut Untraced, &mut |_| {});
         regscope_check::program::check(&case.program, case.code(), registers).unwrap();
         assert_eq!(case.code().lines_of(&case.code().blocks[3]).len(), operations);
@@ -193,7 +194,7 @@ fn a_temporary_is_never_spilled() {
         assert_eq!(case.run(&[1, 2, 4]), [[7]]);
         assert!(case.compiled.spills.iter().all(|spill| case.compiled.nodes[spill.node].kind == NodeKind::Whole));
     }
-    let least = case("toy", 2, Strategy::Tuned, body).code().summary;
+    let least = case("toy", 2, &TUNED, body).code().summary;
     assert_eq!((least.spills, least.fills), (2, 2));
 }
 
@@ -210,15 +211,15 @@ fn halves_of_one_register_are_copied_and_exchanged() {
 #[test]
 fn an_unused_result_has_registers_of_its_own() {
     let body = "%a:vec2, %b:vec2 = op; output %a";
-    assert_eq!(case("toy", 4, Strategy::Tuned, body).code().summary.registers, 4);
-    assert!(matches!(case("toy", 3, Strategy::Classic, body).compiled.result, Err(Failure::NeverFits { .. })));
+    assert_eq!(case("toy", 4, &TUNED, body).code().summary.registers, 4);
+    assert!(matches!(case("toy", 3, &CLASSIC, body).compiled.result, Err(Failure::NeverFits { .. })));
 }
 
 #[test]
 fn a_spilled_partial_write_keeps_the_other_lanes() {
     let body = "%v:vec2.x = input 0; %v.y = input 1; %w:vec2 = input 2; output %w; output %v";
     everywhere(2, body, |case| assert_eq!(case.run(&[1, 2, 3]), [[3, 3], [1, 2]]));
-    assert!(case("toy", 2, Strategy::Classic, body).code().summary.spills > 0);
+    assert!(case("toy", 2, &CLASSIC, body).code().summary.spills > 0);
 }
 
 #[test]
@@ -227,7 +228,8 @@ fn a_partial_write_keeps_only_the_other_lanes_live() {
         let text =
             format!("program\na:\n{before}\njump l\nl:\n%t:vec2.x = input 0\noutput %t.{read}\nbranch 1, l, z\nz:");
         let program = parse(&text).unwrap();
-        let liveness = Liveness::new(&program, &Flow::new(&program), Strategy::Classic, &mut |_| {}).unwrap();
+        let liveness =
+            Liveness::new(&program, &Flow::new(&program), regscope_pipeline::Unwritten::Dead, &mut |_| {}).unwrap();
         liveness.live_in(BlockId(1)).iter().map(|&(_, mask)| mask).collect::<Vec<_>>()
     };
     assert!(live_at_head("", "x").is_empty());
@@ -237,7 +239,7 @@ fn a_partial_write_keeps_only_the_other_lanes_live() {
 #[test]
 fn the_address_register_is_written_again_only_where_it_must_be() {
     let address_writes = |reads: &str| {
-        let case = case("adreno", 4, Strategy::Classic, &format!("%a = input 0; %b = input 1; {reads}; output %z"));
+        let case = case("adreno", 4, &CLASSIC, &format!("%a = input 0; %b = input 1; {reads}; output %z"));
         assert!(case.code().summary.nops >= 6);
         case.count(|line| matches!(line, Line::Move { to, .. } if to.class.kind == ClassKind::Address))
     };
@@ -266,28 +268,27 @@ fn an_undefined_phi_input_costs_nothing() {
 fn fragmentation_is_cured_without_memory() {
     // First fit leaves r0 and r2 taken, and another order does not.
     let body = "%a = input 0; %b = input 1; %c = input 2; output %b; %v:vec2 = input 3; output %a, %c, %v";
-    assert!(case("nvidia", 4, Strategy::Classic, body).code().summary.spills > 0);
-    assert_eq!(case("nvidia", 4, Strategy::Tuned, body).code().summary.traffic(), 0);
+    assert!(case("nvidia", 4, &CLASSIC, body).code().summary.spills > 0);
+    assert_eq!(case("nvidia", 4, &TUNED, body).code().summary.traffic(), 0);
 
     // Here %c can only start in r2, and must make way.
     let body = "%a fixed(r0) = input 0; %b fixed(r1) = input 1; %d fixed(r3) = input 1; %c = input 2; output %b, %d;
         output %a; %v:vec2 = input 3; output %a, %c, %v";
-    let split = case("nvidia", 4, Strategy::Tuned, body);
+    let split = case("nvidia", 4, &TUNED, body);
     assert_eq!((split.code().summary.moves, split.code().summary.traffic()), (1, 0));
     assert!(matches!(split.compiled.spills[0].reason, Reason::Split { .. }));
 }
 
 #[test]
 fn a_value_live_on_entry_keeps_its_register_and_emits_nothing() {
-    let summary =
-        case("toy", 2, Strategy::Classic, "%s = live_in; %t = input 0; %s = mul %s, 3; output %s, %t").code().summary;
+    let summary = case("toy", 2, &CLASSIC, "%s = live_in; %t = input 0; %s = mul %s, 3; output %s, %t").code().summary;
     assert_eq!((summary.registers, summary.instructions), (2, 3));
 }
 
 #[test]
 fn fixed_registers_that_collide_are_named() {
     let Case { program, compiled } =
-        case("toy", 4, Strategy::Tuned, "%a fixed(r1) = input 0; %b fixed(r1) = input 1; output %a, %b");
+        case("toy", 4, &TUNED, "%a fixed(r1) = input 0; %b fixed(r1) = input 1; output %a, %b");
     let message = compiled.result.unwrap_err().message(&program, 4);
     assert_eq!(message, "%a is fixed to r1 and %b is fixed to r1, but both are live at `input` on line 5");
 }
@@ -306,7 +307,7 @@ fn an_index_recomputed_into_the_address_register_displaces_the_one_there() {
     let text = "program\ntarget adreno\n%i = const 2\n%j = input 0\n%a = mov c[%j]\n%b = mad %a, c[%i], %a\n\
         %c = mad %b, c[%j], %b\noutput %c";
     let program = parse(text).unwrap();
-    let settings = Settings { recompute: vec![regscope_ir::ValueId(0)], ..Settings::new(Strategy::Classic) };
+    let settings = Settings { recompute: vec![regscope_ir::ValueId(0)], ..Settings::new(&CLASSIC) };
     let code = compile(&program, &settings, &mut Untraced, &mut |_| {}).result.unwrap();
     regscope_check::program::check(&program, &code, program.target.max_registers()).unwrap();
     let recomputed = code.lines.iter().position(|line| matches!(line, Line::Recompute { .. })).unwrap();
@@ -318,12 +319,12 @@ fn a_constant_read_above_its_definition_is_undefined_there_whatever_is_scheduled
     let body = "%ay = mul %y, c[%i + 1];%ax = mul %x, c[%i];%i = input 0;%x = input 1;%y = const 1;\
         %by = mad %y, c[%j + 1], %ay;%bx = mad %x, c[%j], %ax;%shade:f16 = mul %inv, c4;%len = mad %bx, %bx, %by;\
         %inv = root %len;%j = input 3";
-    assert!(case("adreno", 1, Strategy::Tuned, body).code().summary.recomputes > 0);
+    assert!(case("adreno", 1, &TUNED, body).code().summary.recomputes > 0);
 }
 
 #[test]
 fn the_address_register_is_written_again_after_its_index_is_defined_by_a_left_out_constant() {
     let body = "%ay = mul %y, 1;%by = mad %y, c[%j + 1], %ay;%y = input 1;%by = mad %y, c[%j + 1], %ay;%j = const 2;\
         %x = const 0;%len = mad %bx, %bx, %by;%bx = mad %x, c[%j], %ax;%i = mad %y, c[%j + 1], %ay;%ax = mul %x, c[%i]";
-    assert!(case("adreno", 1, Strategy::Tuned, body).code().summary.recomputes > 0);
+    assert!(case("adreno", 1, &TUNED, body).code().summary.recomputes > 0);
 }

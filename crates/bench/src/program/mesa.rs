@@ -4,9 +4,9 @@ use std::collections::{BTreeSet, HashMap};
 use std::error::Error;
 use std::path::Path;
 
+use regscope_classic::{CLASSIC, Compiled, TUNED};
 use regscope_ir::{Program, Summary};
 use regscope_lcra::{Entry, NodeId, Problem, SpillRule, solve};
-use regscope_pipeline::{Compiled, Strategy};
 use regscope_trace::Untraced;
 use serde::Deserialize;
 
@@ -78,8 +78,8 @@ pub fn corpus(data: &Path) -> Result<(), Box<dyn Error>> {
     println!("{:<58} {:>9} {:>9} {:>9}", "spills + fills", "Mesa", "classic", "tuned");
     for document in &programs {
         let program = regscope_import::program::read(document, None)?;
-        let (name, compiled) = (&program.title, compile(&program, Strategy::Classic));
-        let (classic, tuned) = (checked(&program, &compiled)?, checked(&program, &compile(&program, Strategy::Tuned))?);
+        let (name, compiled) = (&program.title, compile(&program, &CLASSIC));
+        let (classic, tuned) = (checked(&program, &compiled)?, checked(&program, &compile(&program, &TUNED))?);
         if tuned.threads < classic.threads || tuned.traffic() > classic.traffic() {
             return Err(format!("{name}: tuned is worse than classic").into());
         }

@@ -8,16 +8,17 @@ mod speed;
 use std::error::Error;
 
 pub use mesa::corpus;
+use regscope_classic::{CLASSIC, Compiled, TUNED};
 use regscope_ir::{Program, Summary};
-use regscope_pipeline::{Compiled, Settings, Strategy};
+use regscope_pipeline::{Settings, Strategy};
 use regscope_trace::Untraced;
 pub use speed::bench;
 
 pub const PROGRAMS: &str = "midgard/programs.jsonl.gz";
-const STRATEGIES: [(&str, Strategy); 2] = [("classic", Strategy::Classic), ("tuned", Strategy::Tuned)];
+const STRATEGIES: [(&str, &'static Strategy); 2] = [("classic", &CLASSIC), ("tuned", &TUNED)];
 
-fn compile(program: &Program, strategy: Strategy) -> Compiled {
-    regscope_pipeline::compile(program, &Settings::new(strategy), &mut Untraced, &mut |_| {})
+fn compile(program: &Program, strategy: &'static Strategy) -> Compiled {
+    regscope_classic::compile(program, &Settings::new(strategy), &mut Untraced, &mut |_| {})
 }
 
 /// The figures of a result that passes the checker.

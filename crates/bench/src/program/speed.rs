@@ -5,8 +5,9 @@ use std::hint::black_box;
 use std::path::Path;
 
 use regalloc2::{Algorithm, RegallocOptions};
+use regscope_classic::{CLASSIC, TUNED};
 use regscope_ir::Summary;
-use regscope_pipeline::{Settings, Strategy};
+use regscope_pipeline::Settings;
 use regscope_trace::Trace;
 
 use super::{PROGRAMS, STRATEGIES, checked, compile, ion, scalar};
@@ -48,8 +49,8 @@ fn against_ion() -> Result<(), Box<dyn Error>> {
             for _ in 0..TURNS {
                 for ((program, input), [classic, tuned, ion]) in programs.iter().zip(&inputs).zip(&mut times) {
                     *ion = ion.min(best_ns(1, || theirs(input)));
-                    *classic = classic.min(best_ns(1, || compile(program, Strategy::Classic)));
-                    *tuned = tuned.min(best_ns(1, || compile(program, Strategy::Tuned)));
+                    *classic = classic.min(best_ns(1, || compile(program, &CLASSIC)));
+                    *tuned = tuned.min(best_ns(1, || compile(program, &TUNED)));
                 }
             }
             let mean = |side: usize| times.iter().map(|times| times[side]).sum::<f64>() / times.len() as f64;
@@ -96,8 +97,7 @@ fn largest(data: &Path) -> Result<(), Box<dyn Error>> {
     for (name, strategy) in STRATEGIES {
         let compiled = compile(&program, strategy);
         let Summary { spills, fills, .. } = checked(&program, &compiled)?;
-        let recorded =
-            || regscope_pipeline::compile(&program, &Settings::new(strategy), &mut Trace::new(), &mut |_| {});
+        let recorded = || regscope_classic::compile(&program, &Settings::new(strategy), &mut Trace::new(), &mut |_| {});
         let (ms, megabytes) =
             (best_ns(3, || compile(&program, strategy)) / 1e6, heap(|| drop(recorded())).peak_bytes >> 20);
         println!(

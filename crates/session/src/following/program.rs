@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use regscope_diagnose::{Position, apply_what_if};
 use regscope_import::{Diagnostic, Document};
 use regscope_ir::{Access, Instr, Program};
-use regscope_pipeline::{Position, Settings, apply_what_if};
+use regscope_pipeline::Settings;
 use regscope_scene::Options;
 
 use super::referents::{Features, Referent, Referents, hash};

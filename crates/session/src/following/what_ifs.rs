@@ -1,7 +1,7 @@
 //! Finding each what-if's subjects in the text at hand, and rewriting its words for that text.
 
+use regscope_diagnose::Position;
 use regscope_import::{Diagnostic, Document};
-use regscope_pipeline::Position;
 use regscope_scene::{Effect, Lab, OptionStatus, Options};
 
 use super::referents::{Referent, Referents};

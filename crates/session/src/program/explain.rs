@@ -2,8 +2,6 @@
 
 use regscope_import::Diagnostic;
 use regscope_lcra::Diagnosis;
-use regscope_pipeline::Strategy;
-use regscope_scene::Options;
 use regscope_views::lcra::{Allocation, Finding};
 use regscope_views::program::{Explanation, Fix, Involved, Run, Trials};
 use regscope_views::words::count;
@@ -67,8 +65,7 @@ fn evidence(run: &Run, round: &Allocation, explanation: &Explanation) -> Value {
             let next = usage.goal.as_ref().zip(explanation.fewer).map(|((registers, reach), fewer)| {
                 let mut next = goal(round, *registers, reach);
                 next["threads"] = fewer.threads.into();
-                let name = |strategy| Options::STRATEGIES[usize::from(strategy == Strategy::Tuned)];
-                next["strategy"] = fewer.strategy.map(name).into();
+                next["strategy"] = fewer.strategy.map(|strategy| strategy.name).into();
                 next
             });
             let allocated = usage.registers * target.general().register_bytes;

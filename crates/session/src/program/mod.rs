@@ -5,9 +5,11 @@ mod explain;
 mod report;
 
 pub(crate) use exercise::exercise;
+use regscope_classic::{CLASSIC, Compiled, Event, TUNED, compile};
+use regscope_diagnose::apply_what_if;
 use regscope_import::{Diagnostic, Document};
 use regscope_ir::Program;
-use regscope_pipeline::{Compiled, Event, Failure, Progress, Settings, Strategy, apply_what_if, compile};
+use regscope_pipeline::{Failure, Progress, Settings};
 use regscope_scene::Options;
 use regscope_trace::{Sink, Untraced};
 use regscope_views::Recording;
@@ -66,11 +68,13 @@ fn traced(
 
 pub(crate) fn read(document: &Document, options: &Options) -> Result<(Program, Settings), Diagnostic> {
     let target = options.get(Options::TARGET).map(regscope_import::program::target_named).transpose()?;
-    let strategy = if options::is_tuned(options)? { Strategy::Tuned } else { Strategy::Classic };
+    let strategy = if options::is_tuned(options)? { &TUNED } else { &CLASSIC };
     let (spill_rule, registers) = (options::spill_rule(options)?, options::number(options, Options::REGISTERS)?);
     let mut program = regscope_import::program::read(document, target)?;
-    let is_rule_chosen = options.get(Options::SPILL_RULE).is_some();
-    let mut settings = Settings { spill_rule, is_rule_chosen, registers, ..Settings::new(strategy) };
+    let mut settings = Settings { registers, ..Settings::new(strategy) };
+    if options.get(Options::SPILL_RULE).is_some() {
+        settings = regscope_classic::with_spill_rule(settings, spill_rule);
+    }
     for words in options.what_ifs() {
         let refuse = |why| Diagnostic::new(format!("the what-if `{words}` is refused: {why}"));
         apply_what_if(words, &mut program, &mut settings).map_err(refuse)?;

@@ -1,6 +1,7 @@
+use regscope_classic::Compiled;
 use regscope_import::Diagnostic;
 use regscope_ir::{ClassKind, Program};
-use regscope_pipeline::{Compiled, Failure};
+use regscope_pipeline::Failure;
 use serde_json::json;
 
 use crate::Report;

@@ -1,8 +1,9 @@
 //! A program's diagnosis in words.
 
+use regscope_classic::Spill;
 use regscope_ir::{RegClass, Summary};
 use regscope_lcra::{Crowd, Detour, Diagnosis, NodeId, Proof, Reach};
-use regscope_pipeline::{Failure, Spill};
+use regscope_pipeline::Failure;
 use regscope_scene::Sentence;
 
 use super::crowding::Crowding;

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
+use regscope_classic::NodeId;
 use regscope_ir::{Cause, ValueId};
-use regscope_pipeline::NodeId;
 use regscope_scene::{Font, Ink, Paint, Pen, Point, Rect, Sentence, Span as Words};
 
 use super::Run;

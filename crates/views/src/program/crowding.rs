@@ -5,9 +5,9 @@
 
 use std::cmp::Reverse;
 
+use regscope_classic::NodeId;
 use regscope_ir::{Mask, RegClass, ValueId};
 use regscope_lcra::{Budget, Census, ClassId, Crowd, Member, Problem};
-use regscope_pipeline::NodeId;
 
 use super::Run;
 use super::round::Round;

@@ -1,7 +1,7 @@
 //! What is live at an instruction, for the notes and for a view of the text that the program came from.
 
+use regscope_classic::{NodeId, NodeKind};
 use regscope_ir::{InstrId, Line, RegClass, ValueId};
-use regscope_pipeline::{NodeId, NodeKind};
 
 use super::Run;
 use super::round::Round;

@@ -2,9 +2,11 @@
 
 use std::cmp::Ordering;
 
+use regscope_classic::{CLASSIC, Event, NodeId, Reason, TUNED, compile};
+use regscope_diagnose::apply_what_if;
 use regscope_import::Cursor;
 use regscope_ir::{Place, RegClass, Summary, ValueId};
-use regscope_pipeline::{Event, NodeId, Order, Reason, Settings, Strategy, apply_what_if, compile};
+use regscope_pipeline::{Order, Scheduler, Settings, Strategy};
 use regscope_scene::{Position, Question, Sentence, Task, Verdict};
 use regscope_trace::Untraced;
 
@@ -102,14 +104,14 @@ impl Run {
         (0..self.program.values.len() as u32).map(ValueId).filter(is_open).collect()
     }
 
-    fn plain_settings(&self, strategy: Strategy) -> Settings {
+    fn plain_settings(&self, strategy: &'static Strategy) -> Settings {
         // The order of instructions is part of the question, so the scheduler may not change it.
-        Settings { registers: Some(self.compiled.budget), keep_order: true, ..Settings::new(strategy) }
+        Settings { registers: Some(self.compiled.budget), scheduler: Some(Scheduler::Off), ..Settings::new(strategy) }
     }
 
     /// The best answer among those that several ways of compiling give.
     fn best_known(&self) -> Option<(String, Summary)> {
-        let (classic, values) = (self.plain_settings(Strategy::Classic), self.values_to_place());
+        let (classic, values) = (self.plain_settings(&CLASSIC), self.values_to_place());
         let orders = [Order::Written, Order::WidestFirst, Order::LongestFirst]
             .map(|order| Settings { order: Some(order), ..classic.clone() });
         let victims = values.iter().map(|&value| Settings {
@@ -136,7 +138,7 @@ impl Run {
             let text: String = values.iter().map(line).collect();
             self.judge(&text).ok().map(|summary| (text, summary))
         };
-        let all = [self.plain_settings(Strategy::Tuned)].into_iter().chain(orders).chain(victims);
+        let all = [self.plain_settings(&TUNED)].into_iter().chain(orders).chain(victims);
         all.filter_map(answer).min_by_key(|&(_, summary)| cost(summary))
     }
 
@@ -160,7 +162,7 @@ impl Run {
 
     /// Compiles the program with every value where the answer puts it.
     fn judge(&self, answer: &str) -> Result<Summary, String> {
-        let (mut program, mut settings) = (self.program.clone(), self.plain_settings(Strategy::Classic));
+        let (mut program, mut settings) = (self.program.clone(), self.plain_settings(&CLASSIC));
         let mut missing = self.values_to_place();
         for line in Cursor::lines(answer, 1) {
             let mut words = line
@@ -193,8 +195,7 @@ impl Run {
             Ok(summary) => summary,
             Err(why) => return Verdict { right: false, why: Sentence::new("Not yet:", why + ".") },
         };
-        let classic =
-            compile(&self.program, &self.plain_settings(Strategy::Classic), &mut Untraced, &mut |_| {}).result;
+        let classic = compile(&self.program, &self.plain_settings(&CLASSIC), &mut Untraced, &mut |_| {}).result;
         let classic = classic.map_or("finds no allocation".into(), |code| format!("takes {}", words(code.summary)));
         let best = match self.best_known() {
             Some((_, best)) if cost(best) < cost(own) => format!("the best known is {}", words(best)),

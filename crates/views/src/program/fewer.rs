@@ -1,10 +1,12 @@
 //! Whether a program that fits would fit in fewer registers.
 
 use regscope_check::lcra::check_reach;
+use regscope_classic::TUNED;
+use regscope_diagnose::Proposal;
 use regscope_import::Diagnostic;
 use regscope_ir::{ClassKind, RegClass, Summary};
 use regscope_lcra::{Budget, ClassId, Problem, Proof, Reach, place_again, reach};
-use regscope_pipeline::{Proposal, Settings, Strategy};
+use regscope_pipeline::{Settings, Strategy};
 
 use super::Run;
 use super::crowding::Crowding;
@@ -16,7 +18,7 @@ pub struct Fewer {
     pub registers: u32,
     pub threads: u32,
     /// Where a placement exists, a strategy that was run in that many registers and spilled no more.
-    pub strategy: Option<Strategy>,
+    pub strategy: Option<&'static Strategy>,
 }
 
 impl Crowding<'_> {
@@ -75,7 +77,7 @@ impl Crowding<'_> {
 
 impl Run {
     /// This run's strategy if it needs no more memory in a smaller budget, or else `tuned` if that does not.
-    fn strategy_within(&self, registers: u32, own: Summary) -> Result<Option<Strategy>, Diagnostic> {
+    fn strategy_within(&self, registers: u32, own: Summary) -> Result<Option<&'static Strategy>, Diagnostic> {
         let (mut program, mut settings) =
             (self.program.clone(), Settings { registers: Some(registers), ..self.settings.clone() });
         loop {
@@ -83,7 +85,7 @@ impl Run {
             if summary.is_ok_and(|summary| summary.traffic() <= own.traffic()) {
                 return Ok(Some(settings.strategy));
             }
-            if settings.strategy == Strategy::Tuned {
+            if settings.strategy == &TUNED {
                 return Ok(None);
             }
             Proposal::Tuned.apply(&mut program, &mut settings).map_err(Diagnostic::internal)?;

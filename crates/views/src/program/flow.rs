@@ -1,7 +1,7 @@
 //! The control-flow graph, in layers, with what is live on entry to each block.
 
+use regscope_classic::NodeId;
 use regscope_ir::{BlockId, Flow, Mask, Program, ValueId};
-use regscope_pipeline::NodeId;
 use regscope_scene::{Font, Ink, Paint, Pen, Point, Rect, Size};
 
 use super::stage::Stage;

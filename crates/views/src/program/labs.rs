@@ -2,8 +2,9 @@
 
 use std::fmt::Write;
 
+use regscope_classic::NodeId;
 use regscope_ir::{BlockId, InstrId, OpKind, Place, RegClass, ValueId, byte_span, bytes_mask, literal_part};
-use regscope_pipeline::{NodeId, scheduler_input};
+use regscope_pipeline::scheduler_input;
 use regscope_scene::{Lab, Options};
 use regscope_schedule::{Id, Kind};
 

@@ -1,7 +1,7 @@
 //! The source beside the final code. Each line of code stands level with the instruction that it is or serves.
 
+use regscope_classic::NodeId;
 use regscope_ir::{Access, Cause, Code, CodeBlock, InstrId, Line, Origin, Program, RegClass};
-use regscope_pipeline::NodeId;
 use regscope_scene::{Font, Ink, Paint, Pen, Point, Rect};
 
 use super::Run;

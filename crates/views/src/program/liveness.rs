@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
+use regscope_classic::Visit;
 use regscope_ir::{BlockId, Mask, ValueId};
-use regscope_pipeline::Visit;
 
 /// Past this many visits, those of a pass share a step.
 const MOST_VISIT_STEPS: usize = 32;

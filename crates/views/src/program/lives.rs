@@ -1,7 +1,7 @@
 //! Where each value is live, row by row, from one sweep up the code.
 
+use regscope_classic::{Groups, Liveness, Touches};
 use regscope_ir::{BlockId, Mask, Program, ValueId};
-use regscope_pipeline::{Groups, Liveness, Touches};
 
 use super::tracks::Span;
 

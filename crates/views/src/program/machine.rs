@@ -4,11 +4,11 @@
 
 use std::ops::Range;
 
+use regscope_classic::Touches;
 use regscope_ir::{
     Access, Block, BlockId, Code, Flow, InstrId, Line, Mask, OpKind, Origin, Place, Program, RegClass, TOY, ValueId,
     byte_span,
 };
-use regscope_pipeline::Touches;
 use regscope_trace::History;
 
 use super::lives::Lives;

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
+use regscope_classic::NodeId;
 use regscope_ir::{ClassKind, Place, RegClass, ValueId};
-use regscope_pipeline::NodeId;
 use regscope_scene::{Font, Ink, Paint, Pen, Point, Rect, Size, Subject};
 
 use super::machine::traffic;

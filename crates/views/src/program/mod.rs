@@ -38,8 +38,8 @@ mod why;
 use std::cell::{OnceCell, RefCell};
 
 pub use fewer::Fewer;
+use regscope_classic::NodeId;
 use regscope_ir::{ClassKind, InstrId, Place, RegClass, TARGETS};
-use regscope_pipeline::NodeId;
 use regscope_scene::{
     Action, Control, ControlKind, Figure, Lab, Look, MarkKind, Note, Options, Outline, Pen, Position, Question,
     Sentence, Subject, Task, Verdict,
@@ -129,7 +129,7 @@ impl Run {
             Control { key: Options::TARGET.into(), label: "target".into(), value: target.name.into(), kind },
             Control::number(Options::REGISTERS, "registers", self.compiled.budget, 1, target.max_registers()),
             Control::strategy(self.is_tuned()),
-            Allocation::rule_control(self.settings.spill_rule),
+            Allocation::rule_control(regscope_classic::spill_rule(&self.settings)),
         ]
     }
 }

@@ -1,8 +1,10 @@
 //! The side panel, and the changes made by hand.
 
+use regscope_classic::NodeId;
+use regscope_diagnose::{Position, apply_what_if};
 use regscope_ir::{RegClass, Scalar, SpillId, ValueId};
 use regscope_lcra::Diagnosis;
-use regscope_pipeline::{NodeId, Position, apply_what_if};
+use regscope_pipeline::Scheduler;
 use regscope_scene::{Action, Block, Lab, Look, Note, Options, Sentence, Subject, mention};
 
 use super::Run;
@@ -136,7 +138,7 @@ impl Run {
                         command: format!("move {line} after "),
                     });
                 }
-                if self.program.target.has_delays && !self.settings.keep_order && !self.program.scheduled {
+                if self.settings.scheduler_for(&self.program) != Scheduler::Off {
                     blocks.push(Block::Buttons(vec![(
                         "Turn the scheduler off".into(),
                         Action::Command("unscheduled".into()),
@@ -224,7 +226,7 @@ impl Run {
                 let options = Options::default().with_strategy(self.is_tuned());
                 Ok(Action::Open {
                     source: self.shrunk()?,
-                    options: options.with(Options::SPILL_RULE, self.settings.spill_rule.name()),
+                    options: options.with(Options::SPILL_RULE, regscope_classic::spill_rule(&self.settings).name()),
                 })
             }
             LISTING => Ok(Action::Copy(self.code().ok_or("There is no final code.")?.listing(&self.program))),

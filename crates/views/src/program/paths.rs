@@ -4,8 +4,8 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::ops::Range;
 
+use regscope_classic::{NodeId, Touch};
 use regscope_ir::{BlockId, InstrId, Mask, ValueId};
-use regscope_pipeline::{NodeId, Touch};
 use rustc_hash::FxHashMap;
 
 use super::Run;

@@ -1,7 +1,7 @@
 //! Which views there are, and who draws each. Those of a round's problem are the LCRA lab's own.
 
+use regscope_classic::{Choice, Reason};
 use regscope_ir::{Line, RegClass, Summary};
-use regscope_pipeline::{Choice, Reason};
 use regscope_scene::{Control, Lab, Look, Pen, Place, Position, Subject, ViewInfo};
 
 use super::solver::Solver;

@@ -5,8 +5,8 @@ use std::cmp::Reverse;
 use std::ops::Range;
 use std::rc::Rc;
 
+use regscope_classic::Spill;
 use regscope_ir::{BlockId, Cause, Mask, ValueId};
-use regscope_pipeline::Spill;
 
 use super::Run;
 use super::lives::Lives;

@@ -3,8 +3,8 @@
 use std::ops::Range;
 use std::rc::Rc;
 
+use regscope_classic::{Content, Drafts, Errand, NodeId, Side, Transfer, slot_name};
 use regscope_ir::{Access, BlockId, Cause, InstrId, Type, ValueId};
-use regscope_pipeline::{Content, Drafts, Errand, NodeId, Side, Transfer, slot_name};
 
 use super::Run;
 
@@ -85,7 +85,7 @@ impl Rows {
     }
 
     /// The nodes that a row reads or writes.
-    pub fn touches<'a>(&'a self, run: &'a Run, row: u32) -> impl Iterator<Item = &'a regscope_pipeline::Touch> {
+    pub fn touches<'a>(&'a self, run: &'a Run, row: u32) -> impl Iterator<Item = &'a regscope_classic::Touch> {
         let touches = self.draft(row).map_or(&[][..], |draft| self.drafts.touches.of_row(draft));
         touches.iter().filter(|touch| run.compiled.nodes[NodeId(touch.value.0)].rounds.contains(&self.round))
     }

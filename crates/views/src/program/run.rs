@@ -3,8 +3,9 @@
 use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 
+use regscope_classic::{Compiled, Drafts, Event, NodeId, NodeKind, Spill, TUNED};
 use regscope_ir::{Code, Flow, Instr, InstrId, Mask, Place, Program, RegClass, SpillId, ValueId, bytes_mask};
-use regscope_pipeline::{Compiled, Drafts, Event, NodeId, NodeKind, Settings, Spill, Strategy};
+use regscope_pipeline::Settings;
 use regscope_scene::{Look, Subject, mention};
 use rustc_hash::FxHashMap;
 
@@ -121,7 +122,7 @@ impl Run {
     }
 
     pub(super) fn is_tuned(&self) -> bool {
-        self.settings.strategy == Strategy::Tuned
+        self.settings.strategy == &TUNED
     }
 
     pub(super) fn is_affordable(&self) -> bool {

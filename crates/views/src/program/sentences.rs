@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
+use regscope_classic::{Choice, EdgeCopy, NodeId, Touch};
 use regscope_ir::{BlockId, Cause, Code, Line, Mask, Packing, Place, RegClass, Type, ValueId, byte_span, literal_part};
-use regscope_pipeline::{Choice, EdgeCopy, NodeId, Strategy, Touch};
+use regscope_pipeline::Scheduler;
 use regscope_scene::{Position, Sentence};
 
 use super::Run;
@@ -143,7 +144,7 @@ impl Run {
                 _ if !self.program.target.has_delays => {
                     format!("The {} target has no delay slots to fill.", self.program.target.name)
                 }
-                _ if self.settings.keep_order => "A what-if has turned the scheduler off.".into(),
+                _ if self.settings.scheduler == Some(Scheduler::Off) => "The scheduler is turned off.".into(),
                 _ => "The scheduler arrives at the same order.".into(),
             };
             return Sentence::new("The instructions keep their order.", reason);
@@ -153,9 +154,9 @@ impl Run {
             order.iter().filter_map(|&instr| Some(self.line(instr)?.to_string())).collect::<Vec<_>>().into_iter(),
             8,
         );
-        let aim = match self.compiled.strategy {
-            Strategy::Classic => "It issues the deepest chains first, so that other work fills their delay slots",
-            Strategy::Tuned => "It fills delay slots while it keeps pressure within the budget",
+        let aim = match self.settings.scheduler.unwrap_or(self.compiled.strategy.scheduler) {
+            Scheduler::Latency => "It issues the deepest chains first, so that other work fills their delay slots",
+            Scheduler::Pressure | Scheduler::Off => "It fills delay slots while it keeps pressure within the budget",
         };
         Sentence::new(format!("The scheduler reorders {}.", block.name), format!("{aim}: lines {lines}."))
     }

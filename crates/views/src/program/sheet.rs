@@ -3,8 +3,8 @@
 use std::ops::Range;
 use std::rc::Rc;
 
+use regscope_classic::{Node, NodeKind, Nodes};
 use regscope_ir::{Mask, RegClass, ValueId};
-use regscope_pipeline::{Node, NodeKind, Nodes};
 
 use super::lives::{Lives, Piece};
 use super::rows::Rows;

@@ -6,10 +6,10 @@
 use std::ops::Range;
 use std::rc::Rc;
 
+use regscope_classic::{Compiled, Node, NodeId, NodeKind, Reason};
 use regscope_import::lcra::NamedProblem;
 use regscope_ir::{Packing, Place, Program};
 use regscope_lcra::{Event, Failure, Outcome, place_in_order};
-use regscope_pipeline::{Compiled, Node, NodeId, NodeKind, Reason};
 use regscope_trace::Untraced;
 
 use super::Run;

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
+use regscope_classic::{Candidate, Compiled, Reason, Remedy, Spill};
 use regscope_ir::{Cause, Line, RegClass, SpillId};
-use regscope_pipeline::{Candidate, Compiled, Reason, Remedy, Spill};
 use regscope_scene::{Action, Block, Font, Ink, Note, Paint, Pen, Point, Rect, Sentence};
 
 use super::Run;

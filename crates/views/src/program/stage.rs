@@ -3,8 +3,8 @@
 use std::ops::Range;
 use std::rc::Rc;
 
+use regscope_classic::{NodeId, Reason};
 use regscope_ir::{BlockId, InstrId, Origin, ValueId};
-use regscope_pipeline::{NodeId, Reason};
 use regscope_scene::{Look, Subject};
 
 use super::Run;

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
+use regscope_classic::{Choice, Compiled, EdgeCopy, Event, NodeId, Reason};
 use regscope_ir::{BlockId, Program, SpillId};
-use regscope_pipeline::{Choice, Compiled, EdgeCopy, Event, NodeId, Reason};
 use regscope_scene::{Mark, MarkKind, Phase};
 use regscope_trace::History;
 

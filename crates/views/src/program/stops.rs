@@ -1,7 +1,7 @@
 //! The steps that concern a value, a register, a line or a spill.
 
+use regscope_classic::NodeId;
 use regscope_ir::{Cause, InstrId, Line, Mask, Place, byte_span};
-use regscope_pipeline::NodeId;
 use regscope_scene::Subject;
 
 use super::Run;

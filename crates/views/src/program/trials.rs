@@ -1,7 +1,9 @@
 //! What is found by compiling again: the fixes, the sweep of budgets and a shrunk program. Each result is checked.
 
+use regscope_classic::{NodeId, compile};
+use regscope_diagnose::{Position, Proposal, proposals, shrink};
 use regscope_ir::{Program, RegClass, Summary, ValueId};
-use regscope_pipeline::{NodeId, Position, Proposal, Settings, compile, proposals, shrink};
+use regscope_pipeline::Settings;
 use regscope_scene::{Options, Sentence, Subject};
 use regscope_trace::Untraced;
 
@@ -238,7 +240,7 @@ impl Run {
             return Err("Only a failure whose cause is known can be shrunk.".into());
         }
         // The text cannot hold the settings that name values, so the small program must fail without them.
-        let settings = Settings { spill_rule: self.settings.spill_rule, ..Settings::new(self.settings.strategy) };
+        let settings = Settings { choices: self.settings.choices.clone(), ..Settings::new(self.settings.strategy) };
         let (mut effort, mut tries) = (0, 0);
         let mut still_fails = |program: &Program| {
             (effort < 4 * EFFORT && tries < MOST_SHRINKING_TRIES).then_some(())?;

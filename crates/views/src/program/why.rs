@@ -4,10 +4,11 @@ use std::cmp::Reverse;
 use std::rc::Rc;
 
 use regscope_check::lcra::{check_diagnosis, check_overflow};
+use regscope_classic::{NodeId, NodeKind, Reason, Remedy, Spill};
 use regscope_import::Diagnostic;
 use regscope_ir::ValueId;
 use regscope_lcra::{Budget, Diagnosis, Proof, diagnose};
-use regscope_pipeline::{NodeId, NodeKind, Reason, Remedy, Settings, Spill};
+use regscope_pipeline::{Scheduler, Settings};
 use regscope_scene::{Look, Pen, Sentence};
 
 use super::Run;
@@ -129,7 +130,8 @@ impl Run {
         if self.compiled.timeline.order.is_sorted() {
             return Ok(false);
         }
-        let summary = checked_summary(&self.program, &Settings { keep_order: true, ..self.settings.clone() });
+        let summary =
+            checked_summary(&self.program, &Settings { scheduler: Some(Scheduler::Off), ..self.settings.clone() });
         Ok(summary.map_err(Diagnostic::internal)?.is_ok_and(|summary| summary.traffic() == 0))
     }
 

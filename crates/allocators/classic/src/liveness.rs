@@ -6,8 +6,8 @@
 use std::ops::Range;
 
 use regscope_ir::{BlockId, Flow, Mask, Program, ValueId};
+use regscope_pipeline::Unwritten;
 
-use crate::Strategy;
 use crate::timeline::{Timeline, Use, indices};
 
 /// Past this many entries in all the live sets, a program is refused.
@@ -81,9 +81,9 @@ pub struct Liveness {
 }
 
 impl Liveness {
-    /// The liveness of a program in its written order, as `strategy` sees it. `None` if it outgrows memory.
-    pub fn new(program: &Program, flow: &Flow, strategy: Strategy, visit: &mut dyn FnMut(Visit)) -> Option<Self> {
-        let timeline = Timeline::as_written(program, strategy);
+    /// The liveness of a program in its written order. `None` if it outgrows memory.
+    pub fn new(program: &Program, flow: &Flow, unwritten: Unwritten, visit: &mut dyn FnMut(Visit)) -> Option<Self> {
+        let timeline = Timeline::as_written(program, unwritten);
         Self::solve(program, program.values.len(), flow, &mut |block, live| timeline.carry_back(block, live), visit)
     }
 

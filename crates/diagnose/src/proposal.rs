@@ -1,13 +1,10 @@
 //! Changes that might stop a program from spilling. Each is only a proposal until it has been compiled.
 
-mod motion;
-mod what_if;
-
-pub use motion::Position;
+use regscope_classic::{Compiled, Reason, SpillRule, TUNED, spill_rule, with_spill_rule};
 use regscope_ir::{Instr, InstrId, Program, ValueId};
-pub use what_if::apply_what_if;
+use regscope_pipeline::{Scheduler, Settings};
 
-use crate::{Compiled, Reason, Settings, SpillRule, Strategy};
+use crate::{Position, apply_what_if};
 
 /// How many values each kind of change is tried on.
 const TRIES: usize = 4;
@@ -68,14 +65,9 @@ impl Proposal {
 
     pub fn apply(&self, program: &mut Program, settings: &mut Settings) -> Result<(), String> {
         match *self {
-            Self::Rule(rule) => (settings.spill_rule, settings.is_rule_chosen) = (rule, true),
+            Self::Rule(rule) => *settings = with_spill_rule(settings.clone(), rule),
             Self::Registers(registers) => settings.registers = Some(registers),
-            Self::Tuned => {
-                if !settings.is_rule_chosen {
-                    settings.spill_rule = Settings::new(Strategy::Tuned).spill_rule;
-                }
-                settings.strategy = Strategy::Tuned;
-            }
+            Self::Tuned => settings.strategy = &TUNED,
             _ => apply_what_if(&self.what_if(program).unwrap_or_default(), program, settings)?,
         }
         Ok(())
@@ -98,13 +90,13 @@ pub fn proposals(
         suspects.iter().copied().filter(|&value| suits(value)).take(TRIES).collect()
     };
     let failed = spill.and_then(|spill| spill.failed).map(|node| Proposal::First(value_of(node)));
-    let rules = SpillRule::ALL.into_iter().filter(|&rule| spill.is_some() && rule != settings.spill_rule);
+    let rules = SpillRule::ALL.into_iter().filter(|&rule| spill.is_some() && rule != spill_rule(settings));
     let victims = some(&|value| spill.is_some_and(|spill| spill.value != value));
     let constants = some(&|value| compiled.timeline.recipe(value).is_some());
-    let is_scheduled_here = program.target.has_delays && !program.scheduled && !settings.keep_order;
+    let is_scheduled_here = settings.scheduler_for(program) != Scheduler::Off;
     let moves = suspects.iter().filter(|_| !is_scheduled_here).take(2 * TRIES).flat_map(|&value| moves(program, value));
     let lists: [Vec<Proposal>; 8] = [
-        (settings.strategy == Strategy::Classic).then_some(Proposal::Tuned).into_iter().collect(),
+        (settings.strategy != &TUNED).then_some(Proposal::Tuned).into_iter().collect(),
         budgets.iter().map(|&registers| Proposal::Registers(registers)).collect(),
         [Proposal::Widest, Proposal::Longest].into_iter().chain(failed).collect(),
         is_scheduled_here.then_some(Proposal::Unscheduled).into_iter().chain(moves).collect(),
@@ -136,12 +128,4 @@ fn moves(program: &Program, value: ValueId) -> impl Iterator<Item = Proposal> {
         Some(Proposal::Move { line: line(read), after: line(source) })
     });
     sink.into_iter().chain(hoist)
-}
-
-impl Compiled {
-    /// About how much work the compilation was: the summed length of its live ranges, and something for each round.
-    pub fn effort(&self) -> u64 {
-        let area: u64 = self.nodes.ids().map(|node| u64::from(self.nodes.length(node))).sum();
-        area + 64 * (u64::from(self.rounds) + self.timeline.order.len() as u64)
-    }
 }

@@ -12,7 +12,7 @@ use crate::banks::has_conflict;
 use crate::phis::Lowering;
 use crate::ranges::IN_MEMORY;
 use crate::timeline::{Row, Site, indices};
-use crate::{Event, NodeKind, Side, Transfer, delays};
+use crate::{Event, NodeKind, Side, Transfer};
 
 pub(crate) struct Emitter<'a> {
     pub allocation: &'a Allocation<'a>,
@@ -204,7 +204,7 @@ impl Emitter<'_> {
     fn finish(mut self) -> Code {
         let program = self.allocation.job.program;
         if program.target.has_delays {
-            delays::insert_nops(program, &mut self.code);
+            regscope_pipeline::insert_nops(program, &mut self.code);
         }
         let (code, mut summary) = (&self.code, self.code.summary);
         summary.instructions = (code.blocks.len() - program.blocks.len()) as u32;

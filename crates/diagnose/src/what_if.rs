@@ -1,10 +1,9 @@
 //! Changes to a program or its settings, in the words that `--what-if` takes.
 
 use regscope_ir::{Access, Instr, OpKind, Operand, Program, Scalar, ValueId};
+use regscope_pipeline::{Order, Scheduler, Settings, is_repeatable};
 
-use super::motion::move_line;
-use crate::timeline::is_repeatable;
-use crate::{Order, Settings};
+use crate::motion::move_line;
 
 const FORMS: &str = "`pin %a r0.x`, `unpin %a`, `keep %a`, `spill %a`, `cost %a 3`, `place %a first`, `recompute %a`, \
     `narrow %a`, `move 7 after 12`, `move 7 before 3`, `order widest`, `order longest` or `unscheduled`";
@@ -34,9 +33,9 @@ pub fn apply_what_if(words: &str, program: &mut Program, settings: &mut Settings
         ("place", &[name, "first"]) => settings.first.insert(0, find(program, name)?),
         ("order", ["widest"]) => settings.order = Some(Order::WidestFirst),
         ("order", ["longest"]) => settings.order = Some(Order::LongestFirst),
-        ("unscheduled", []) => settings.keep_order = true,
+        ("unscheduled", []) => settings.scheduler = Some(Scheduler::Off),
         ("move", &[line, side @ ("after" | "before"), other]) => {
-            if program.target.has_delays && !program.scheduled && !settings.keep_order {
+            if settings.scheduler_for(program) != Scheduler::Off {
                 return Err("the scheduler orders this target's instructions; turn it off first".into());
             }
             move_line(program, line, other, side == "after")?;

@@ -50,7 +50,7 @@ impl Allocation<'_> {
             } else {
                 self.reserve_for_spills();
                 let victims = victims.get_or_insert_with(|| {
-                    Victims::new(self.job.settings.spill_rule, || self.empty_index(), &self.nodes)
+                    Victims::new(crate::spill_rule(self.job.settings), || self.empty_index(), &self.nodes)
                 });
                 if victims.focus(&self.nodes, node) {
                     self.spill_for(node, victims, &mut queue, &mut candidates, sink);
@@ -155,7 +155,7 @@ impl Allocation<'_> {
         lifts.resize(nodes.len(), 0);
         lifts[failed.index()] += 1;
         if around.is_empty() || usize::from(lifts[failed.index()]) > MOST_LIFTS {
-            return Err(Failure::NeverFits { node: failed, value, class, instr: self.first_instr(failed), pinned });
+            return Err(Failure::NeverFits { value, class, instr: self.first_instr(failed), pinned });
         }
         // Of equal widths, the node that failed most often goes first.
         around.sort_by_key(|&node| (nodes[node].shape.len, lifts[node.index()], Reverse(node)));

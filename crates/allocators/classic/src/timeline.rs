@@ -3,11 +3,9 @@
 use std::ops::Range;
 
 use regscope_ir::{
-    Access, BlockId, ClassKind, Instr, InstrId, MIDGARD, Mask, OpKind, Operand, Program, RegClass, Symbol, Type, Unit,
-    ValueId,
+    Access, BlockId, ClassKind, Instr, InstrId, Mask, OpKind, Operand, Program, RegClass, Symbol, Type, Unit, ValueId,
 };
-
-use crate::Strategy;
+use regscope_pipeline::{Unwritten, is_repeatable};
 
 /// A moment on the timeline. Each row has three: for the reloads before it, its results, and the stores after it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -120,11 +118,11 @@ pub(crate) fn indices(range: &Range<u32>) -> Range<usize> {
 
 impl Timeline {
     /// Of a program in its written order.
-    pub fn as_written(program: &Program, strategy: Strategy) -> Self {
-        Self::new(program, (0..program.instrs.len()).map(InstrId::new).collect(), strategy)
+    pub fn as_written(program: &Program, unwritten: Unwritten) -> Self {
+        Self::new(program, (0..program.instrs.len()).map(InstrId::new).collect(), unwritten)
     }
 
-    pub(crate) fn new(program: &Program, order: Vec<InstrId>, strategy: Strategy) -> Self {
+    pub(crate) fn new(program: &Program, order: Vec<InstrId>, unwritten: Unwritten) -> Self {
         let mut timeline = Self {
             uses: Vec::with_capacity(3 * order.len()),
             rows: Vec::with_capacity(order.len()),
@@ -133,7 +131,7 @@ impl Timeline {
             phi_inputs: Vec::with_capacity(program.blocks.len()),
             homes: Vec::new(),
             recipes: Vec::new(),
-            keeps_unwritten: strategy == Strategy::Classic && program.scheduled && program.target.name == MIDGARD.name,
+            keeps_unwritten: unwritten == Unwritten::Live,
             has_writeout: false,
             has_joint_results: false,
             order,
@@ -296,13 +294,6 @@ fn phi_operands(program: &Program) -> Vec<(BlockId, PhiOperand)> {
     }
     operands.sort_by_key(|&(from, _)| from);
     operands
-}
-
-pub(crate) fn is_repeatable(program: &Program, instr: &Instr) -> bool {
-    let is_constant = |operand: &Operand| matches!(*operand, Operand::Literal(text) if program.symbol(text) != Instr::PIPELINE_REGISTER);
-    matches!(instr.kind, OpKind::Constant | OpKind::Move | OpKind::Arithmetic | OpKind::Transcendental)
-        && instr.results.len() == 1
-        && instr.operands.iter().all(is_constant)
 }
 
 /// Marks the operands that must be in a special file. Those that the file has no room for stay in general registers.

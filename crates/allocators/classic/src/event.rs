@@ -99,10 +99,3 @@ pub struct EdgeCopy {
     /// Byte `k` of the result is at `from.byte + k`; or else a literal.
     pub from: Result<Place, Symbol>,
 }
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Progress {
-    pub round: u32,
-    pub placed: u32,
-    pub nodes: u32,
-}

@@ -11,7 +11,7 @@ use crate::overlaps::Overlaps;
 use crate::place::Placer;
 use crate::ranges::Ranges;
 use crate::timeline::Timeline;
-use crate::{Choice, Event, Failure, Job, NodeKind, Nodes, Order, Reason, Spill, Strategy, Transfer};
+use crate::{Choice, Event, Failure, Job, NodeKind, Nodes, Order, Reason, Spill, Transfer};
 
 /// Past this many points of live range, about a billion interference entries, a program is refused.
 const MOST_AREA: u64 = 3_000_000_000;
@@ -49,7 +49,7 @@ impl<'a> Allocation<'a> {
         let is_set = settings.registers.or(program.registers).is_some();
         let lent = if is_set { 0 } else { program.uniform_registers.saturating_sub(8).min(budget - 1) };
         let mut recomputes = vec![false; program.values.len()];
-        let all = if settings.strategy == Strategy::Tuned { recomputes.len() } else { 0 };
+        let all = if crate::is_tuned(settings) { recomputes.len() } else { 0 };
         for value in (0..all).map(regscope_ir::ValueId::new).chain(settings.recompute.iter().copied()) {
             recomputes[value.index()] = timeline.recipe(value).is_some();
         }
@@ -129,7 +129,7 @@ impl<'a> Allocation<'a> {
         let mut planned = Vec::with_capacity(nodes.len());
         planned.extend(nodes.ids().filter(needs_place));
         let order = settings.order.unwrap_or(order);
-        let is_as_numbered = self.job.program.scheduled && self.timeline.keeps_unwritten && self.transfers.is_empty();
+        let is_as_numbered = settings.strategy.repeats_mesa(self.job.program) && self.transfers.is_empty();
         if order == Order::Written
             && settings.first.is_empty()
             && (is_as_numbered || planned.is_sorted_by_key(|&node| nodes[node].start))
@@ -159,10 +159,7 @@ impl<'a> Allocation<'a> {
 
     /// Puts the fixed nodes in their places.
     pub fn place_fixed(&mut self, sink: &mut impl Sink<Event>) -> Result<(), Failure> {
-        let asked = self.job.settings.budget(self.job.program);
-        if asked != self.job.budget {
-            return Err(Failure::Budget(asked));
-        }
+        self.job.shared().check_budget()?;
         if let Some(failure) = self.too_large {
             return Err(failure);
         }
