@@ -1,5 +1,6 @@
 //! The Lessons tab: the course, fresh exercises, and the reader's own lessons.
 
+use gloo::file::{Blob, ObjectUrl};
 use gloo::utils::window;
 use regscope_scene::{Difficulty, Lab};
 use regscope_ui::use_stage;
@@ -11,11 +12,15 @@ use crate::desk::DeskProps;
 use crate::examples::Example;
 use crate::files::OpenButton;
 
+/// A browser does not ask the service worker for a download, so the template is part of the app, to be saved offline.
+const TEMPLATE: &str = include_str!("../../../../static/lessons/template.md");
+
 #[component]
 pub fn Contents(DeskProps { desk }: &DeskProps) -> Html {
     // The desk says when another tab's progress has been read.
     use_stage(&desk.stage);
     let (heading, redraw) = (use_heading("Lessons"), use_force_update());
+    let template = use_memo((), |()| ObjectUrl::from(Blob::new_with_options(TEMPLATE, Some("text/markdown"))));
     let index = use_loaded((), |()| library::index());
     let lessons = index.as_deref().and_then(|index| index.as_deref().ok()).unwrap_or_default();
     let is_finished = |entry: &Example| progress::is_finished(library::name_of(entry));
@@ -69,7 +74,7 @@ pub fn Contents(DeskProps { desk }: &DeskProps) -> Html {
 
             <h3>{ "Your own lessons" }</h3>
             <p>{ "A lesson is a Markdown file whose " }<code>{ "regscope" }</code>{ " code fences become figures. " }
-                <a href="lessons/template.md.txt" download="my-lesson.md">{ "Save a template" }</a>{ ", edit it and open it here. It stays in your browser." }</p>
+                <a href={template.to_string()} download="my-lesson.md">{ "Save a template" }</a>{ ", edit it and open it here. It stays in your browser." }</p>
             <ul class="cards">{ own }</ul>
             <p><OpenButton desk={desk.clone()} label="Open a lesson file" accept=".md,.markdown" /></p>
 
