@@ -22,5 +22,5 @@ test("a shader with a title and a Latin-1 comment opens", async ({ bench }) => {
 test("a misspelt setting is pointed at", async ({ bench }) => {
   await bench.open("program/first.txt");
   await bench.type(PROGRAM.replace("target", "taget"));
-  await expect(bench.error).toContainText("line 2, column 1: there is no setting `taget`; did you mean `target`?");
+  await expect(bench.error).toContainText("Line 2, column 1: there is no setting `taget`; did you mean `target`?");
 });

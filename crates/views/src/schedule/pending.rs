@@ -63,7 +63,9 @@ pub fn draw(moment: &Moment, pen: &mut Pen) {
             Status::Needs { .. } | Status::Issued => Font::LABEL,
         };
         let words = run.status_words(status, &run.plain());
-        let shown = words.strip_prefix("is blocked: ").or(words.strip_prefix("is ")).unwrap_or(&words);
+        let shown =
+            ["is blocked: ", "could go, but ", "is "].into_iter().find_map(|opening| words.strip_prefix(opening));
+        let shown = shown.unwrap_or(&words);
         pen.label(cell(status_x, bounds.width - MARGIN), shown, font);
         pen.describe(&format!("{} {words}.", run.name(id)));
         pen.region(line, run.subject(id), format!("{} = {text}; it {words}", run.name(id)));
