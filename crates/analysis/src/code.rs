@@ -58,7 +58,7 @@ impl Storage {
     pub fn new(program: &Program, code: &Code) -> Self {
         let mut storage = Self { starts: [0; _], extents: [0; _] };
         for ((place, mask), _) in code.lines.iter().flat_map(|line| Effects::of(program, code, line).writes) {
-            let end = &mut storage.extents[place.class.index()];
+            let end = &mut storage.extents[place.class.storage().index()];
             *end = (*end).max((place.byte + byte_span(mask).end as i32).max(0) as u32);
         }
         for (class, extent) in storage.extents.into_iter().enumerate() {
@@ -69,11 +69,12 @@ impl Storage {
 
     /// How many bytes of a class there are up to the last that is written.
     pub fn extent(&self, class: RegClass) -> u32 {
-        self.extents[class.index()]
+        self.extents[class.storage().index()]
     }
 
     /// The number of a byte. There is none for one that lies past all that the code writes.
     pub fn address(&self, place: Place) -> Option<u32> {
+        let place = place.storage();
         let address = self.starts[place.class.index()] + u32::try_from(place.byte).ok()?;
         (address < self.starts[place.class.index() + 1]).then_some(address)
     }
@@ -84,6 +85,7 @@ impl Storage {
     }
 
     pub fn is_in(&self, chunk: Chunk, class: RegClass) -> bool {
+        let class = class.storage();
         (self.starts[class.index()]..self.starts[class.index() + 1]).contains(&(chunk.0 * Chunk::BYTES))
     }
 

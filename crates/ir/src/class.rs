@@ -5,6 +5,7 @@
 pub struct RegClass {
     number: u8,
     pub kind: ClassKind,
+    overlaps_general: bool,
 }
 
 /// Which values and operands a class is for.
@@ -14,6 +15,10 @@ pub enum ClassKind {
     General,
     /// Values whose lanes have 16 bits or fewer.
     Half,
+    /// AMD's AGPRs, which hold the values that ask for them.
+    Accumulator,
+    /// One copy for all the threads of a wave, as AMD's SGPRs are. They hold the values that ask for them.
+    Uniform,
     /// Booleans, which every instruction reads and writes there.
     Predicate,
     /// The index of an indexed operand.
@@ -40,6 +45,23 @@ pub struct ClassInfo {
     pub registers: u32,
     /// The width of a register as one thread or SIMD lane sees it.
     pub register_bytes: u32,
+    /// Whether its budget is the number that `registers` gives, unless a program sets another. If not, it is all of them.
+    pub follows_registers: bool,
+    /// Under [`crate::Packing::AlignedTuples`], no vector needs to start at a multiple of more bytes than this.
+    pub max_align: u32,
+    /// Set if its registers come out of one pool with those of the first class, so that their sum sets the threads.
+    pub pool: Option<Pool>,
+    /// As [`crate::Target::thread_steps`], for a class that limits the threads by itself.
+    pub thread_steps: &'static [(u32, u32)],
+}
+
+/// How a class counts against the pool that it shares with the first class.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Pool {
+    /// This many of its registers cost as much as one of the first class.
+    pub per_register: u32,
+    /// They follow those of the first class, from a multiple of this many.
+    pub align: u32,
 }
 
 impl RegClass {
@@ -47,12 +69,23 @@ impl RegClass {
     pub const COUNT: usize = 7;
     /// Every target's first class: the one that `registers` counts.
     pub const GENERAL: Self = Self::new(0, ClassKind::General);
-    pub const MEMORY: Self = Self { number: Self::COUNT as u8, kind: ClassKind::SpillSlots };
+    pub const MEMORY: Self = Self { number: Self::COUNT as u8, kind: ClassKind::SpillSlots, overlaps_general: false };
 
     /// A target numbers its classes as it likes, with gaps if its own compiler has them.
     pub const fn new(number: u8, kind: ClassKind) -> Self {
         assert!((number as usize) < Self::COUNT);
-        Self { number, kind }
+        Self { number, kind, overlaps_general: false }
+    }
+
+    /// The same class as another name for the general registers: its byte `k` is their byte `k`.
+    pub const fn overlapping_general(self) -> Self {
+        Self { overlaps_general: true, ..self }
+    }
+
+    /// The class whose bytes it names. Two places can share a byte only if their classes have the same storage.
+    #[inline]
+    pub fn storage(self) -> Self {
+        if self.overlaps_general { Self::GENERAL } else { self }
     }
 
     #[inline]
@@ -63,7 +96,8 @@ impl RegClass {
     /// Whether the class is small and serves certain operands only. Its values spill by moves, not to memory.
     #[inline]
     pub fn is_special(self) -> bool {
-        !matches!(self.kind, ClassKind::General | ClassKind::Half | ClassKind::SpillSlots)
+        use ClassKind::{Address, MemoryOperands, Predicate, TextureOperands, TextureResults};
+        matches!(self.kind, Predicate | Address | MemoryOperands | TextureOperands | TextureResults)
     }
 
     /// The width of what a lane letter names, as in `r1.y` or `hr1.y`.

@@ -1,6 +1,9 @@
 use std::ops::Range;
 
-use crate::{Access, BlockId, Instr, InstrId, Mask, OpKind, Operand, Place, Program, Symbol, Target, ValueId};
+use crate::{
+    Access, BlockId, Instr, InstrId, Mask, OpKind, Operand, Place, Program, RegClass, RegisterCounts, Symbol, Target,
+    ValueId,
+};
 
 regscope_trace::index_type!(
     /// One of an allocator's decisions to take a value out of its registers, numbered in the order they were made.
@@ -82,9 +85,11 @@ pub enum Cause {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Summary {
-    /// General registers, up to the highest one used.
+    /// General registers, up to the highest one used, under their own names or those of a class that overlaps them.
     pub registers: u32,
-    pub half_registers: u32,
+    /// The same for each of [`Target::budgeted_classes`]. A register that is only clobbered is not used.
+    pub used: RegisterCounts,
+    /// [`Target::occupancy`] with those.
     pub threads: u32,
     /// Everything that is emitted, the nops and the jumps of split edges included.
     pub instructions: u32,
@@ -98,9 +103,14 @@ pub struct Summary {
 }
 
 impl Summary {
-    /// The threads that these registers leave. As in ir3, two half registers cost as much as one full one.
-    pub fn threads_for(target: &Target, registers: u32, half_registers: u32) -> u32 {
-        target.threads(registers + half_registers.div_ceil(2))
+    /// Counts the registers of a class up to byte `end` as used.
+    pub fn note_use(&mut self, target: &Target, class: RegClass, end: u32) {
+        for info in target.budgeted_classes().filter(|info| info.class == class || info.class == class.storage()) {
+            if end > self.used[info.class] * info.register_bytes {
+                self.used[info.class] = end.div_ceil(info.register_bytes);
+            }
+        }
+        self.registers = self.used[RegClass::GENERAL];
     }
 
     /// Spills plus fills.
@@ -124,8 +134,8 @@ impl Code {
     pub fn is_emitted(&self, program: &Program, line: &Line) -> bool {
         let Line::Instr { instr, places } = *line else { return true };
         let instr = program.instr(instr);
-        if let (OpKind::Move, None, [to], [Operand::Value(from)]) =
-            (instr.kind, instr.unit, &instr.results[..], &instr.operands[..])
+        if let (OpKind::Move, None, [to], [Operand::Value(from)], []) =
+            (instr.kind, instr.unit, &instr.results[..], &instr.operands[..], &instr.clobbers[..])
         {
             let starts = |access: Access, index: u32| {
                 let (place, width) =

@@ -1,23 +1,27 @@
 //! Programs, targets, and the [`Code`] that allocators and readers make.
 //!
-//! A [`Program`] need not be in SSA form. A value is up to 16 bytes, and every read and write names the bytes that it
+//! A [`Program`] need not be in SSA form. A value is up to 128 bytes, and every read and write names the bytes that it
 //! touches, so `%v.x = …` followed by `%v.y = …` is two writes of one value. Phis are allowed beside such values.
 
+mod budget;
 mod class;
 mod code;
 mod constraint;
 mod flow;
 mod listing;
 mod literal;
+mod needs;
 mod op;
 mod place;
 mod print;
 mod program;
+mod swizzle;
 mod target;
 mod targets;
 mod types;
 
-pub use class::{ClassInfo, ClassKind, RegClass};
+pub use budget::RegisterCounts;
+pub use class::{ClassInfo, ClassKind, Pool, RegClass};
 pub use code::{Cause, Code, CodeBlock, Line, Origin, SpillId, Summary};
 pub use constraint::{Clobber, Constraint};
 pub use flow::Flow;
@@ -25,6 +29,7 @@ pub use literal::literal_part;
 pub use op::OpKind;
 pub use place::Place;
 pub use program::{Access, Block, BlockId, Instr, InstrId, Operand, Program, Symbol, Unit, Value, ValueId};
+pub use swizzle::Swizzle;
 pub use target::{Packing, Shape, Target};
 pub use targets::{ADRENO, MIDGARD, NVIDIA, TARGETS, TOY};
-pub use types::{Mask, Scalar, Swizzle, Type, byte_span, bytes_mask};
+pub use types::{Mask, Scalar, Type, byte_span, bytes_mask, bytes_of};

@@ -37,7 +37,7 @@ impl Code {
                 let width = program.value(access.value).ty.lane_bytes();
                 places.next().map_or(String::new(), |&place| self.operand_name(target, place, width, access.lanes))
             };
-            program.instr_text(instr, labels, &mut name)
+            program.instr_text_with(instr, labels, false, &mut name)
         };
         match *line {
             Line::Instr { instr, places } => {
@@ -72,16 +72,18 @@ impl Code {
     /// Lanes that nothing wrote have no place of their own, and may lie past the registers in use. Any content will do
     /// for them, so they repeat a lane that exists.
     fn operand_name(&self, target: &Target, place: Place, lane_bytes: u32, lanes: Swizzle) -> String {
-        let registers =
-            if place.class.kind == ClassKind::Half { self.summary.half_registers } else { self.summary.registers };
-        let end = target.class_bytes(place.class, registers) as i32;
+        let end = match target.class(place.class) {
+            Some(info) if place.class.is_special() => info.registers * info.register_bytes,
+            Some(info) => self.summary.used[place.class] * info.register_bytes,
+            None => 0,
+        } as i32;
         let exists =
             |&lane: &u32| place.class == RegClass::MEMORY || place.byte + ((lane + 1) * lane_bytes) as i32 <= end;
         match lanes.iter().find(exists) {
             None if !lanes.is_empty() => "undef".into(),
             first => {
                 let named = lanes.iter().filter_map(|lane| Some(lane).filter(exists).or(first));
-                target.name_lanes(place, lane_bytes, named.collect())
+                target.name_lanes(place, lane_bytes, named)
             }
         }
     }

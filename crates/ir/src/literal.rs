@@ -9,7 +9,7 @@ pub fn literal_part(literal: &str, ty: Type, mask: Mask) -> String {
     let text = if lanes.len() == u32::from(ty.lanes) { literal.into() } else { some_lanes(literal, ty, lanes) };
     let is_zero = text.parse::<f64>().is_ok_and(|number| number.to_bits() == 0);
     if ty.lane_bytes() == 8 && mask.count_ones() <= 4 && !is_zero {
-        return format!("{}({text})", if mask & 0x0f0f == 0 { "hi" } else { "lo" });
+        return format!("{}({text})", if mask.trailing_zeros() % 8 >= 4 { "hi" } else { "lo" });
     }
     text
 }
@@ -35,7 +35,7 @@ fn some_lanes(literal: &str, ty: Type, lanes: Swizzle) -> String {
             let letters: String = lanes.iter().map(|lane| char::from(swizzle.as_bytes()[lane as usize])).collect();
             format!("{name}.{letters}")
         }
-        _ => format!("{literal}.{lanes}"),
+        _ => format!("{literal}{}", ty.lanes_suffix(lanes)),
     }
 }
 

@@ -1,6 +1,6 @@
 use std::fmt::Write;
 
-use crate::{ClassKind, Mask, Packing, RegClass, Swizzle, Target, Type, byte_span};
+use crate::{ClassKind, Clobber, Mask, Packing, RegClass, Swizzle, Target, Type, byte_span};
 
 /// Where a value is: its byte `k` is byte `byte + k` of the file.
 ///
@@ -12,8 +12,8 @@ pub struct Place {
 }
 
 impl Place {
-    /// Every spill slot has room for the widest value.
-    pub const SLOT_BYTES: u32 = Type::MAX_BYTES;
+    /// A wide value takes several slots in a row: see [`Type::slots`].
+    pub const SLOT_BYTES: u32 = Type::VEC4_BYTES;
 
     pub fn slot(slot: u32) -> Self {
         Self { class: RegClass::MEMORY, byte: (slot * Self::SLOT_BYTES) as i32 }
@@ -22,14 +22,29 @@ impl Place {
     pub fn plus(self, bytes: i32) -> Self {
         Self { byte: self.byte + bytes, ..self }
     }
+
+    /// The same bytes under the name of the class that stores them.
+    pub fn storage(self) -> Self {
+        Self { class: self.class.storage(), ..self }
+    }
+
+    /// Those of the bytes `mask` here that are also among the bytes `other_mask` at `other`.
+    pub fn shared_bytes(self, mask: Mask, other: Self, other_mask: Mask) -> Mask {
+        let distance = self.byte.abs_diff(other.byte);
+        match () {
+            _ if self.class.storage() != other.class.storage() => 0,
+            _ if self.byte < other.byte => mask & other_mask.unbounded_shl(distance),
+            _ => mask & other_mask.unbounded_shr(distance),
+        }
+    }
 }
 
 impl Target {
     /// The assembly name of some lanes of a value at `place`: `r3.zy`, `r4..r6`, `hr0.x`, `p1` or `slot2.xy`.
-    pub fn name_lanes(&self, place: Place, lane_bytes: u32, lanes: Swizzle) -> String {
+    pub fn name_lanes(&self, place: Place, lane_bytes: u32, lanes: impl IntoIterator<Item = u32>) -> String {
         let mut name = String::new();
         let starts: Vec<u32> =
-            lanes.iter().map(|lane| (place.byte + (lane * lane_bytes) as i32).max(0) as u32).collect();
+            lanes.into_iter().map(|lane| (place.byte + (lane * lane_bytes) as i32).max(0) as u32).collect();
         let (Some(&first), Some(&last)) = (starts.first(), starts.last()) else { return "_".into() };
         let (prefix, base, width) = match self.class(place.class) {
             Some(class) => (class.prefix, class.first_number, class.register_bytes),
@@ -50,7 +65,8 @@ impl Target {
         };
         let in_one_register = starts.iter().all(|start| start / width == first / width);
         if lettered && in_one_register && (lane_bytes == word || self.packing == Packing::Vec4) {
-            let letters: Swizzle = starts.iter().map(|start| start % width / lane_bytes).collect();
+            let letter = |start: &u32| char::from(Swizzle::LANE_NAMES[(start % width / lane_bytes) as usize]);
+            let letters: String = starts.iter().map(letter).collect();
             _ = write!(name, "{prefix}{}", base + first / width);
             if lane_bytes != word {
                 _ = write!(name, ":{}", 8 * lane_bytes);
@@ -78,13 +94,14 @@ impl Target {
         let low = byte_span(mask).start;
         let (place, mask) = (place.plus(low as i32), mask >> low);
         let widest = place.class.word_bytes();
-        let lanes_of = |bytes: u32| (0..16 / bytes).filter(move |lane| mask >> (lane * bytes) & 1 == 1);
+        let lanes_of =
+            |bytes: u32| (0..byte_span(mask).end.div_ceil(bytes)).filter(move |lane| mask >> (lane * bytes) & 1 == 1);
         let describes = |&bytes: &u32| {
             let whole = lanes_of(bytes).fold(0, |whole, lane| whole | crate::bytes_mask(bytes) << (lane * bytes));
             place.byte % bytes as i32 == 0 && whole == mask
         };
         let lane_bytes = [widest, 2].into_iter().find(describes).unwrap_or(1);
-        self.name_lanes(place, lane_bytes, lanes_of(lane_bytes).collect())
+        self.name_lanes(place, lane_bytes, lanes_of(lane_bytes))
     }
 
     /// The place that a name such as `r3`, `r1.w`, `r2.h1` or `p0` stands for.
@@ -109,11 +126,25 @@ impl Target {
             .then_some(Place { class: class.class, byte: (number * class.register_bytes + offset) as i32 })
     }
 
+    /// `r4..r7`, by the first and the last register or lane, or one name if those are the same.
+    pub fn name_clobber(&self, &Clobber { class, ref bytes }: &Clobber) -> String {
+        let width = self.class(class).map_or(1, |info| info.register_bytes);
+        let is_whole = bytes.start.is_multiple_of(width) && bytes.end.is_multiple_of(width);
+        let name = |byte: u32| {
+            let name = self.name_place(Place { class, byte: byte as i32 });
+            name.split('.').next().filter(|_| is_whole).unwrap_or(&name).to_owned()
+        };
+        match bytes.end - if is_whole { width } else { class.word_bytes() } {
+            last if last == bytes.start => name(last),
+            last => format!("{}..{}", name(bytes.start), name(last)),
+        }
+    }
+
     /// The name of the byte at `place`, which [`Self::parse_place`] reads back.
     pub fn name_place(&self, place: Place) -> String {
         let word = place.class.word_bytes();
         let within = place.byte.rem_euclid(word as i32);
-        let name = self.name_lanes(place.plus(-within), word, Swizzle::from_iter([0]));
+        let name = self.name_lanes(place.plus(-within), word, [0]);
         if within == 0 { name } else { format!("{name}.b{within}") }
     }
 }
@@ -132,6 +163,8 @@ mod tests {
         assert_eq!(ADRENO.name_bytes(at(ADRENO.class_of(ClassKind::Half).unwrap(), 10), 0x3), "hr1.y");
         assert_eq!(NVIDIA.name_bytes(at(RegClass::GENERAL, -4), 0xf0f0), "{r0 r2}");
         assert_eq!(NVIDIA.name_bytes(Place::slot(2), 0xf0), "slot2.y");
+        assert_eq!(NVIDIA.name_bytes(at(RegClass::GENERAL, 16), Mask::MAX), "r4..r35");
+        assert_eq!(NVIDIA.name_bytes(Place::slot(2), 0xffff_fff0), "slot2.y..slot3.w");
     }
 
     #[test]

@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Write};
 
-use crate::{Access, BlockId, Instr, OpKind, Operand, Program, Value, ValueId};
+use crate::{Access, BlockId, Constraint, Instr, OpKind, Operand, Program, Value, ValueId};
 
 impl Program {
     /// `%v`, or `%v.zy` for anything but the whole value in order.
@@ -13,18 +13,51 @@ impl Program {
 
     /// `.zy`, or nothing for the whole value in order.
     pub fn lanes_suffix(&self, access: &Access) -> String {
-        let whole = *access == Access::whole(access.value, self.value(access.value).ty);
+        let ty = self.value(access.value).ty;
         match () {
-            _ if whole => String::new(),
+            _ if access.mask == ty.mask() && access.lanes.iter().eq(0..ty.lanes.into()) => String::new(),
             _ if access.lanes.is_empty() => "._".into(),
-            _ => format!(".{}", access.lanes),
+            _ => ty.lanes_suffix(access.lanes),
         }
+    }
+
+    /// What follows an access that has constraints, such as ` in(r0) early`.
+    fn constraint_text(&self, instr: &Instr, access: &Access) -> String {
+        let text = match access.constraint {
+            Constraint::Any => String::new(),
+            Constraint::Class(class) => format!(" in({})", self.target.class_name(class)),
+            Constraint::Fixed(place) => format!(" in({})", self.target.name_place(place)),
+            Constraint::Tied(read) => {
+                let mut positions = (1..).zip(&instr.operands).filter(|(_, operand)| operand.access().is_some());
+                format!(" tied({})", positions.nth(read.into()).map_or(0, |(position, _)| position))
+            }
+        };
+        text + if access.is_early_clobber { " early" } else { "" }
     }
 
     /// One instruction, with no line number. `name` is asked for each result and then each read, in order.
     ///
     /// `labels` are written after the operands of a `jump` or `branch`.
     pub fn instr_text(&self, instr: &Instr, labels: &[&str], name: &mut dyn FnMut(&Access) -> String) -> String {
+        self.instr_text_with(instr, labels, true, name)
+    }
+
+    /// Allocated code has met its constraints, so it is shown without them.
+    pub(crate) fn instr_text_with(
+        &self,
+        instr: &Instr,
+        labels: &[&str],
+        shows_constraints: bool,
+        name: &mut dyn FnMut(&Access) -> String,
+    ) -> String {
+        let name = &mut |access: &Access| {
+            let text = name(access);
+            if shows_constraints && access.is_constrained() {
+                text + &self.constraint_text(instr, access)
+            } else {
+                text
+            }
+        };
         let mut text = String::from(if instr.joins_bundle { "+ " } else { "" });
         if let Some(unit) = instr.unit {
             _ = write!(text, "[{}] ", unit.name());
@@ -46,6 +79,10 @@ impl Program {
         for label in labels.iter().filter(|_| instr.kind.is_terminator()) {
             text += std::mem::replace(&mut separator, ", ");
             text += label;
+        }
+        if !instr.clobbers.is_empty() {
+            let names: Vec<String> = instr.clobbers.iter().map(|clobber| self.target.name_clobber(clobber)).collect();
+            _ = write!(text, " clobbers({})", names.join(", "));
         }
         text
     }
@@ -109,6 +146,9 @@ impl fmt::Display for Program {
         writeln!(f, "target {}", self.target.name)?;
         if let Some(registers) = self.registers {
             writeln!(f, "registers {registers}")?;
+        }
+        for &(class, registers) in &self.class_budgets {
+            writeln!(f, "registers {} {registers}", self.target.class_name(class))?;
         }
         if self.uniform_registers != 0 {
             writeln!(f, "uniform_registers {}", self.uniform_registers)?;

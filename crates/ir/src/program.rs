@@ -28,6 +28,8 @@ pub struct Program {
     pub target: &'static Target,
     /// The budget, if the program sets one.
     pub registers: Option<u32>,
+    /// The budgets that it sets for the target's other classes, in registers. See [`Self::class_registers`].
+    pub class_budgets: Vec<(RegClass, u32)>,
     /// Midgard only: vec4 uniforms held in registers. Each one above 8 takes a work register until it is given back.
     pub uniform_registers: u32,
     /// Whether a compiler has already fixed the order of the instructions.
@@ -142,6 +144,7 @@ impl Program {
             title,
             target,
             registers: None,
+            class_budgets: Vec::new(),
             uniform_registers: 0,
             scheduled: false,
             values,
@@ -234,7 +237,7 @@ impl Instr {
     }
 
     /// The operands that read a value, in order, indices included.
-    pub fn reads(&self) -> impl Iterator<Item = &Access> {
+    pub fn reads(&self) -> impl Iterator<Item = &Access> + Clone {
         self.operands.iter().filter_map(Operand::access)
     }
 
@@ -256,7 +259,8 @@ impl Access {
     }
 
     pub fn whole(value: ValueId, ty: Type) -> Self {
-        Self::new(value, ty, ty.lanes_of(ty.mask()))
+        let lanes = (0..ty.lanes.into()).collect();
+        Self { value, mask: ty.mask(), lanes, constraint: Constraint::Any, is_early_clobber: false }
     }
 }
 

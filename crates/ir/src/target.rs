@@ -22,16 +22,22 @@ pub struct Target {
     pub prefers_swaps: bool,
     /// The bank geometry of the general file.
     pub banks: Option<Hardware>,
+    /// How many of the first registers a `writeout` may change. With none, it is a plain output.
+    pub writeout_registers: u32,
+    /// Whether Mesa's MIR describes its registers, so that the classes, shapes and fixed registers of an imported program
+    /// hold, and a `scheduled` program has the liveness that Mesa gives it.
+    pub runs_mir: bool,
 }
 
 /// Where a vector may start.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Packing {
-    /// At any lane, so long as it stays inside one register. 16-bit vectors stay inside one half of it.
+    /// At any lane, so long as it stays inside one register. 16-bit vectors stay inside one half of it. A wide vector
+    /// starts at the start of a register.
     Vec4,
     /// At any lane, taking consecutive registers.
     Consecutive,
-    /// At a multiple of its size, rounded up to a power of two.
+    /// At a multiple of its size, rounded up to a power of two, or of [`ClassInfo::max_align`] if that is less.
     AlignedTuples,
 }
 
@@ -45,15 +51,15 @@ pub struct Shape {
 }
 
 impl Shape {
-    /// Whether it describes some position for a value.
+    /// Whether a program may declare it: it describes some position for a value that is not wide.
     pub fn is_valid(self) -> bool {
         let Self { align, bound, len } = self;
-        align.is_power_of_two() && bound.is_power_of_two() && align.max(len) <= bound && bound <= Type::MAX_BYTES
+        align.is_power_of_two() && bound.is_power_of_two() && align.max(len) <= bound && bound <= Type::VEC4_BYTES
     }
 }
 
 impl Target {
-    /// Under [`Packing::Consecutive`], no vector crosses a multiple of this many bytes: LCRA needs some bound.
+    /// Under [`Packing::Consecutive`], only a wide vector crosses a multiple of this many bytes.
     const WIDEST_BOUND: u32 = 64;
 
     pub fn named(name: &str) -> Option<&'static Self> {
@@ -95,19 +101,6 @@ impl Target {
         self.general().registers
     }
 
-    /// The size of a file in bytes under a budget of `registers`, and 0 for a file that the target lacks.
-    pub fn class_bytes(&self, class: RegClass, registers: u32) -> u32 {
-        self.class(class).map_or(0, |facts| {
-            facts.register_bytes * if class.is_special() { facts.registers } else { registers.min(facts.registers) }
-        })
-    }
-
-    /// How many threads run at once when a program uses this many registers.
-    pub fn threads(&self, registers: u32) -> u32 {
-        let step = self.thread_steps.iter().find(|&&(most, _)| registers <= most).or(self.thread_steps.last());
-        step.map_or(1, |&(_, threads)| threads)
-    }
-
     /// The ordinary file for a type: where its values live unless an operation needs them elsewhere.
     pub fn class_for(&self, ty: Type) -> RegClass {
         self.class_of(ClassKind::Half).filter(|_| ty.lane_bytes() <= 2).unwrap_or(RegClass::GENERAL)
@@ -118,17 +111,22 @@ impl Target {
         ty == Type { scalar: Scalar::Bool, lanes: 1 } && self.class_of(ClassKind::Predicate).is_some()
     }
 
-    /// The shape of `len` bytes of lanes `lane_bytes` wide, in a file of `file_bytes`.
+    /// The shape of `len` bytes of lanes `lane_bytes` wide, in a class of which `class_bytes` may be used.
     #[inline]
-    pub fn shape(&self, lane_bytes: u32, len: u32, class_bytes: u32) -> Shape {
+    pub fn shape(&self, class: RegClass, lane_bytes: u32, len: u32, class_bytes: u32) -> Shape {
         let whole = len.max(lane_bytes).next_power_of_two();
+        let unbounded = || class_bytes.next_power_of_two().max(whole);
         let (align, bound) = match self.packing {
             Packing::Vec4 if lane_bytes == 2 && len <= 8 => (2, 8),
-            Packing::Vec4 => (lane_bytes, 16),
-            Packing::Consecutive if len > lane_bytes => {
-                (lane_bytes, class_bytes.next_power_of_two().clamp(whole, Self::WIDEST_BOUND))
-            }
-            Packing::Consecutive | Packing::AlignedTuples => (whole, whole),
+            Packing::Vec4 if len <= Type::VEC4_BYTES => (lane_bytes, Type::VEC4_BYTES),
+            Packing::Vec4 => (Type::VEC4_BYTES, unbounded()),
+            _ if len <= lane_bytes => (whole, whole),
+            Packing::Consecutive if len <= Type::VEC4_BYTES => (lane_bytes, unbounded().min(Self::WIDEST_BOUND)),
+            Packing::Consecutive => (lane_bytes, unbounded()),
+            Packing::AlignedTuples => match self.class(class).map_or(whole, |info| info.max_align.max(lane_bytes)) {
+                align if align < whole => (align, unbounded()),
+                _ => (whole, whole),
+            },
         };
         Shape { align, bound, len }
     }

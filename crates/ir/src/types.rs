@@ -1,15 +1,25 @@
 use std::fmt;
 use std::ops::Range;
 
+use crate::Swizzle;
+
 /// Some bytes of a value: bit `k` is byte `k`.
-pub type Mask = u16;
+pub type Mask = u128;
 
 /// The mask of the first `count` bytes.
+#[inline]
 pub fn bytes_mask(count: u32) -> Mask {
-    ((1u32 << count.min(16)) - 1) as Mask
+    !Mask::MAX.unbounded_shl(count)
+}
+
+/// The bytes of a mask, lowest first.
+pub fn bytes_of(mask: Mask) -> impl Iterator<Item = u32> + Clone {
+    let rests = std::iter::successors(Some(mask), |rest| Some(rest & rest.wrapping_sub(1)));
+    rests.take_while(|&rest| rest != 0).map(Mask::trailing_zeros)
 }
 
 /// From the lowest byte of a mask to just past its highest.
+#[inline]
 pub fn byte_span(mask: Mask) -> Range<u32> {
     if mask == 0 { 0..0 } else { mask.trailing_zeros()..Mask::BITS - mask.leading_zeros() }
 }
@@ -31,7 +41,9 @@ pub struct Type {
 }
 
 impl Type {
-    pub const MAX_BYTES: u32 = 16;
+    pub const MAX_BYTES: u32 = Mask::BITS;
+    /// A value of more bytes than a vec4 is *wide*.
+    pub const VEC4_BYTES: u32 = 16;
     /// The type of a value that was given none.
     pub const WORD: Self = Self { scalar: Scalar::B32, lanes: 1 };
 
@@ -47,6 +59,20 @@ impl Type {
 
     pub fn bytes(self) -> u32 {
         self.lane_bytes() * u32::from(self.lanes)
+    }
+
+    pub fn is_wide(self) -> bool {
+        self.bytes() > Self::VEC4_BYTES
+    }
+
+    /// How many consecutive spill slots a value takes.
+    pub fn slots(self) -> u32 {
+        self.bytes().div_ceil(crate::Place::SLOT_BYTES)
+    }
+
+    /// What follows a value's name to pick some lanes: `.zy`, or `[4..7]` for a wide value.
+    pub fn lanes_suffix(self, lanes: Swizzle) -> String {
+        if self.is_wide() { lanes.numbered() } else { format!(".{lanes}") }
     }
 
     pub fn mask(self) -> Mask {
@@ -72,46 +98,10 @@ impl fmt::Display for Type {
             Scalar::B32 => ("f32", "vec"),
             Scalar::B64 => ("f64", "f64vec"),
         };
-        if self.lanes == 1 { f.write_str(alone) } else { write!(f, "{before_lanes}{}", self.lanes) }
-    }
-}
-
-/// Up to 16 lane numbers, in the order they were written.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Swizzle {
-    nibbles: [u8; 8],
-    len: u8,
-}
-
-impl Swizzle {
-    pub const LANE_NAMES: &'static [u8; 16] = b"xyzwefghijklmnop";
-
-    pub fn len(self) -> u32 {
-        self.len.into()
-    }
-
-    pub fn is_empty(self) -> bool {
-        self.len == 0
-    }
-
-    pub fn iter(self) -> impl Iterator<Item = u32> {
-        (0..self.len).map(move |index| (u64::from_le_bytes(self.nibbles) >> (4 * index) & 15) as u32)
-    }
-}
-
-impl FromIterator<u32> for Swizzle {
-    fn from_iter<Lanes: IntoIterator<Item = u32>>(lanes: Lanes) -> Self {
-        let (mut nibbles, mut len) = (0, 0);
-        for lane in lanes.into_iter().take(16) {
-            nibbles |= u64::from(lane & 15) << (4 * len);
-            len += 1;
+        match self.lanes {
+            1 => f.write_str(alone),
+            lanes if self.is_wide() => write!(f, "{alone}x{lanes}"),
+            lanes => write!(f, "{before_lanes}{lanes}"),
         }
-        Self { nibbles: nibbles.to_le_bytes(), len }
-    }
-}
-
-impl fmt::Display for Swizzle {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        self.iter().try_for_each(|lane| fmt::Write::write_char(f, Self::LANE_NAMES[lane as usize].into()))
     }
 }

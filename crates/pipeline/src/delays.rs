@@ -1,6 +1,6 @@
 //! Nops for the delays that are left once spill code and copies are in. A block waits out its own delays before it ends.
 
-use regscope_ir::{ClassKind, Code, Line, Mask, Place, Program, RegClass, byte_span};
+use regscope_ir::{ClassKind, Code, Line, Mask, Place, Program, RegClass};
 use regscope_schedule::{Kind, LONGEST_DELAY};
 
 use crate::schedule;
@@ -67,13 +67,6 @@ fn effects(program: &Program, code: &Code, line: &Line) -> Option<Effects> {
     }
 }
 
-fn overlap(one: Place, one_mask: Mask, other: Place, other_mask: Mask) -> bool {
-    let has = |byte: i32| (0..16).contains(&byte) && other_mask >> byte & 1 == 1;
-    one.class == other.class
-        && byte_span(one_mask).any(|byte| one_mask >> byte & 1 == 1 && has(one.byte + byte as i32 - other.byte))
-}
-
-/// Adds the nops that finished code needs on a target with delays.
 pub fn insert_nops(program: &Program, code: &mut Code) {
     let mut lines = Vec::with_capacity(2 * code.lines.len());
     let mut pending: Vec<Pending> = Vec::new();
@@ -93,7 +86,7 @@ pub fn insert_nops(program: &Program, code: &mut Code) {
                 for (result, &(position, place, mask)) in
                     pending.iter().flat_map(|result| reads.iter().map(move |read| (result, read)))
                 {
-                    if overlap(result.place, result.mask, place, mask) {
+                    if result.place.shared_bytes(result.mask, place, mask) != 0 {
                         ready = ready.max(result.issued + u32::from(result.kind.delay_to(kind, position)));
                     }
                 }

@@ -1,6 +1,6 @@
 //! Hands each block to the scheduler, on a target that has delays to fill.
 
-use regscope_ir::{Access, BlockId, Instr, InstrId, OpKind, Operand, Program};
+use regscope_ir::{Access, BlockId, Instr, InstrId, Mask, OpKind, Operand, Program};
 use regscope_schedule::{Block, Graph, Id, Kind};
 use regscope_trace::Untraced;
 
@@ -52,7 +52,7 @@ struct Recent {
     write: Option<Id>,
     reads: Vec<Id>,
     /// The address write that holds some of its bytes.
-    address: Option<(u16, Id)>,
+    address: Option<(Mask, Id)>,
 }
 
 struct Dependences<'a> {
@@ -120,8 +120,12 @@ impl<'a> Dependences<'a> {
                 recent.address = None;
             }
             // Two values may be fixed to one register, and then only their written order is sure to keep them apart.
-            let is_fixed =
-                instr.reads().chain(&instr.results).any(|access| program.value(access.value).fixed.is_some());
+            // The same goes for a register that an instruction clobbers, or needs for an operand.
+            let is_fixed = !instr.clobbers.is_empty()
+                || instr
+                    .reads()
+                    .chain(&instr.results)
+                    .any(|access| program.value(access.value).fixed.or(access.fixed_place()).is_some());
             if instr.kind.has_effect() || instr.kind == OpKind::LiveIn || is_fixed {
                 entry.after.extend(loads.drain(..).chain(effect.replace(own)));
             } else if instr.kind == OpKind::Load {
@@ -129,7 +133,7 @@ impl<'a> Dependences<'a> {
                 loads.push(own);
             }
             let scalars = instr.results.iter().map(|result| result.mask.count_ones().div_ceil(4)).sum::<u32>();
-            let mask = if instr.results.is_empty() { 0 } else { regscope_ir::bytes_mask(scalars.max(1)) };
+            let mask = if instr.results.is_empty() { 0 } else { regscope_ir::bytes_mask(scalars.max(1)) as u16 };
             if instr.results.iter().any(|result| self.escapes[result.value.index()]) {
                 block.outputs.push(own);
             }

@@ -1,6 +1,6 @@
 use std::fmt;
 
-use regscope_ir::{MIDGARD, Program};
+use regscope_ir::Program;
 
 use crate::{Outcome, Progress, Scheduler, Settings};
 
@@ -37,7 +37,7 @@ pub struct Control {
 impl Strategy {
     /// Whether Mesa's own liveness and numbering apply to `program`.
     pub fn repeats_mesa(&self, program: &Program) -> bool {
-        self.is_mesas && program.scheduled && program.target.name == MIDGARD.name
+        self.is_mesas && program.scheduled && program.target.runs_mir
     }
 }
 

@@ -94,7 +94,7 @@ impl<'a> Allocation<'a> {
 
     pub fn lift_all(&mut self) {
         self.placer = Placer::new(self.empty_index());
-        self.placer.open_registers(self.job.program.target, self.open_registers());
+        self.placer.open_registers(self.job.program, self.open_registers());
     }
 
     pub fn empty_index(&self) -> Overlaps {
@@ -163,8 +163,8 @@ impl<'a> Allocation<'a> {
         if let Some(failure) = self.too_large {
             return Err(failure);
         }
-        let target = self.job.program.target;
-        self.placer.open_registers(target, self.job.budget);
+        let program = self.job.program;
+        self.placer.open_registers(program, self.job.budget);
         for node in self.nodes.ids().rev() {
             let facts = &self.nodes[node];
             let Some(byte) = facts.fixed.filter(|_| !facts.is_retired()) else { continue };
@@ -182,7 +182,7 @@ impl<'a> Allocation<'a> {
             self.placer.put(&self.nodes, node, byte);
             sink.emit(|| Event::Placed { node, byte, choice: Choice::Fixed });
         }
-        self.placer.open_registers(target, self.open_registers());
+        self.placer.open_registers(program, self.open_registers());
         Ok(())
     }
 

@@ -190,15 +190,7 @@ impl Emitter<'_> {
 
     /// Counts the registers of a file up to byte `end` as used.
     pub fn note_use(&mut self, class: RegClass, end: u32) {
-        let (summary, classes) = (&mut self.code.summary, self.allocation.job.program.target.classes);
-        let (count, facts) = match class {
-            RegClass::GENERAL => (&mut summary.registers, &classes[0]),
-            _ if class.kind == ClassKind::Half => (&mut summary.half_registers, &classes[1]),
-            _ => return,
-        };
-        if end > *count * facts.register_bytes {
-            *count = end.div_ceil(facts.register_bytes);
-        }
+        self.code.summary.note_use(self.allocation.job.program.target, class, end);
     }
 
     fn finish(mut self) -> Code {
@@ -231,7 +223,7 @@ impl Emitter<'_> {
             }
         }
         summary.instructions -= self.hidden;
-        summary.threads = Summary::threads_for(program.target, summary.registers, summary.half_registers);
+        summary.threads = program.target.occupancy(&summary.used);
         Code { summary, ..self.code }
     }
 }

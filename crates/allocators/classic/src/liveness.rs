@@ -17,35 +17,32 @@ const MOST_STALE_ENTRIES: usize = 1 << 16;
 
 /// Bytes of values, with a cost that follows how many there are.
 pub(crate) struct LiveSet {
-    /// Each value's mask, and above it a bit that says it is in `members`.
-    masks: Vec<u32>,
+    masks: Vec<Mask>,
+    is_member: Vec<bool>,
     members: Vec<ValueId>,
 }
 
 impl LiveSet {
-    const LISTED: u32 = 1 << 16;
-
     pub fn new(values: usize) -> Self {
-        Self { masks: vec![0; values], members: Vec::with_capacity(values.min(64)) }
+        Self { masks: vec![0; values], is_member: vec![false; values], members: Vec::with_capacity(values.min(64)) }
     }
 
     #[inline]
     pub fn get(&self, value: ValueId) -> Mask {
-        self.masks[value.index()] as Mask
+        self.masks[value.index()]
     }
 
     #[inline]
     pub fn add(&mut self, value: ValueId, mask: Mask) {
-        let entry = &mut self.masks[value.index()];
-        if *entry == 0 {
+        if !std::mem::replace(&mut self.is_member[value.index()], true) {
             self.members.push(value);
         }
-        *entry |= Self::LISTED | u32::from(mask);
+        self.masks[value.index()] |= mask;
     }
 
     #[inline]
     pub fn remove(&mut self, value: ValueId, mask: Mask) {
-        self.masks[value.index()] &= !u32::from(mask);
+        self.masks[value.index()] &= !mask;
     }
 
     /// From after a use to before it.
@@ -57,8 +54,10 @@ impl LiveSet {
     /// Empties the set.
     #[inline]
     pub fn drain(&mut self) -> impl Iterator<Item = (ValueId, Mask)> {
-        let entries =
-            self.members.drain(..).map(|value| (value, std::mem::take(&mut self.masks[value.index()]) as Mask));
+        let entries = self.members.drain(..).map(|value| {
+            self.is_member[value.index()] = false;
+            (value, std::mem::take(&mut self.masks[value.index()]))
+        });
         entries.filter(|&(_, mask)| mask != 0)
     }
 }
@@ -118,8 +117,9 @@ impl Liveness {
                 liveness.entries.extend(live.drain());
                 let (before, after) = (&liveness.entries[old], &liveness.entries[start..]);
                 visit(Visit { pass, block, before, after });
-                // Sets only grow, so one whose masks add up to no more is the same.
-                let sum = |set: &[(ValueId, Mask)]| set.iter().map(|&(_, mask)| u64::from(mask)).sum::<u64>();
+                // Sets only grow, so one with no more bytes is the same.
+                let sum =
+                    |set: &[(ValueId, Mask)]| set.iter().map(|&(_, mask)| u64::from(mask.count_ones())).sum::<u64>();
                 if before.len() == after.len() && sum(before) == sum(after) {
                     liveness.entries.truncate(start);
                     continue;

@@ -94,7 +94,7 @@ impl Node {
         let shape = match facts.shape {
             Some(shape) if is_trimmed => Shape { len, bound: shape.bound.max(len.next_power_of_two()), ..shape },
             Some(shape) => shape,
-            None => target.shape(lane, len, target.class_bytes(class, budget)),
+            None => target.shape(class, lane, len, program.class_bytes(class, budget)),
         };
         let fixed = facts.fixed.filter(|_| kind != NodeKind::Temporary).map(|place| place.byte as u32);
         let is_pinned = kind == NodeKind::Temporary || fixed.is_some() || facts.no_spill && !class.is_special();
@@ -119,6 +119,11 @@ impl Node {
             segments: 0..0,
             uses: 0..0,
         }
+    }
+
+    /// Whether it has more bytes than LCRA's masks.
+    pub fn is_wide(&self) -> bool {
+        self.shape.len > regscope_lcra::Mask::BITS
     }
 
     pub fn is_retired(&self) -> bool {

@@ -6,23 +6,49 @@
 use std::ops::Range;
 
 use regscope_ir::Mask;
-use regscope_lcra::{NodeId, Offsets};
+use regscope_lcra::{Mask as ChunkMask, NodeId, Offsets};
 
 use crate::{Nodes, Point, Segment};
 
-/// A segment, or with a length of one point a def.
+/// LCRA's masks have this many bytes, so a wide node is indexed in chunks.
+const CHUNK_BYTES: u32 = ChunkMask::BITS;
+
+/// Some bytes of one chunk of a node.
+#[derive(Clone, Copy)]
+struct Chunk {
+    /// The node's byte that the chunk starts at.
+    start: u8,
+    mask: ChunkMask,
+}
+
+/// Calls `each` with every chunk that has a byte of `mask`, or with the first if there is no byte.
+#[inline(always)]
+fn for_each_chunk(mask: Mask, mut each: impl FnMut(Chunk)) {
+    let (mut rest, mut start) = (mask, 0);
+    loop {
+        if rest as ChunkMask != 0 || rest == 0 {
+            each(Chunk { start, mask: rest as ChunkMask });
+        }
+        (rest, start) = (rest >> CHUNK_BYTES, start + CHUNK_BYTES as u8);
+        if rest == 0 {
+            return;
+        }
+    }
+}
+
+/// One chunk of a segment, or with a length of one point of a def.
 #[derive(Clone, Copy)]
 struct Entry {
     from: u32,
     length: u32,
     node: NodeId,
-    mask: Mask,
+    chunk: Chunk,
 }
 
 impl Entry {
     #[inline(always)]
-    fn of(node: NodeId, segment: &Segment) -> Self {
-        Self { from: segment.from.0, length: segment.to.0 - segment.from.0, node, mask: segment.mask }
+    fn of(node: NodeId, segment: &Segment, chunk: Chunk) -> Self {
+        Self { from: segment.from.0, length: segment.to.0 - segment.from.0, node, chunk }
     }
 
     #[inline(always)]
@@ -129,18 +155,25 @@ impl Overlaps {
         for def in nodes.defs(node) {
             self.past_defs = self.past_defs.max(def.at.next());
             self.def_points[def.at.0 as usize / 64] |= 1 << (def.at.0 % 64);
-            self.defs.push(self.bucket(def.at), Entry { from: def.at.0, length: 1, node, mask: def.mask });
+            let bucket = self.bucket(def.at);
+            for_each_chunk(def.mask, |chunk| self.defs.push(bucket, Entry { from: def.at.0, length: 1, node, chunk }));
         }
         for segment in nodes.segments(node) {
-            let entry = Entry::of(node, segment);
-            self.buckets(segment.from, segment.to).for_each(|bucket| self.segments.push(bucket, entry));
+            for_each_chunk(segment.mask, |chunk| {
+                let entry = Entry::of(node, segment, chunk);
+                self.buckets(segment.from, segment.to).for_each(|bucket| self.segments.push(bucket, entry));
+            });
         }
     }
 
     pub fn remove(&mut self, nodes: &Nodes, node: NodeId) {
-        nodes.defs(node).iter().for_each(|def| self.defs.remove(self.bucket(def.at), node));
+        for def in nodes.defs(node) {
+            for_each_chunk(def.mask, |_| self.defs.remove(self.bucket(def.at), node));
+        }
         for segment in nodes.segments(node) {
-            self.buckets(segment.from, segment.to).for_each(|bucket| self.segments.remove(bucket, node));
+            for_each_chunk(segment.mask, |_| {
+                self.buckets(segment.from, segment.to).for_each(|bucket| self.segments.remove(bucket, node));
+            });
         }
     }
 
@@ -149,47 +182,59 @@ impl Overlaps {
         from < self.past_defs && (to != from.next() || self.def_points[from.0 as usize / 64] >> (from.0 % 64) & 1 == 1)
     }
 
-    /// Calls `meet` with each node that is live or reserved at a point, and the bytes.
+    /// Calls `meet` with each node that is live or reserved at a point, and the bytes: for a wide node, a chunk at a time.
     #[inline(always)]
     pub fn over(&self, at: Point, mut meet: impl FnMut(NodeId, Mask)) {
         for entry in self.segments.get(self.bucket(at)) {
             if entry.covers(at) {
-                meet(entry.node, entry.mask);
+                meet(entry.node, Mask::from(entry.chunk.mask) << entry.chunk.start);
             }
         }
     }
 
-    /// Calls `meet` wherever another node interferes with `node`, with the offsets from it that `node` may not take.
+    /// Calls `meet` wherever another node interferes with `node`, with a shift and the offsets that `node` may not take,
+    /// counted from the other's position plus that shift. The shift is 0 unless one of the two is wide.
     ///
     /// Nodes repeat, and `node` meets itself if it is in the index.
     #[inline(always)]
-    pub fn around(&self, nodes: &Nodes, node: NodeId, mut meet: impl FnMut(NodeId, Offsets)) {
+    pub fn around(&self, nodes: &Nodes, node: NodeId, mut meet: impl FnMut(NodeId, i32, Offsets)) {
         for def in nodes.defs(node) {
-            scan(self.segments.get(self.bucket(def.at)), def.mask, |entry| entry.covers(def.at), &mut meet);
+            let entries = self.segments.get(self.bucket(def.at));
+            for_each_chunk(
+                def.mask,
+                #[inline(always)]
+                |own| scan(entries, own, |entry| entry.covers(def.at), &mut meet),
+            );
         }
         for segment in nodes.segments(node).iter().filter(|segment| self.may_cover_a_def(segment)) {
-            let own = Entry::of(node, segment);
-            for bucket in self.buckets(segment.from, segment.to.min(self.past_defs)) {
-                scan(self.defs.get(bucket), segment.mask, |entry| own.covers(Point(entry.from)), &mut meet);
-            }
+            for_each_chunk(
+                segment.mask,
+                #[inline(always)]
+                |chunk| {
+                    let own = Entry::of(node, segment, chunk);
+                    for bucket in self.buckets(segment.from, segment.to.min(self.past_defs)) {
+                        scan(self.defs.get(bucket), chunk, |entry| own.covers(Point(entry.from)), &mut meet);
+                    }
+                },
+            );
         }
     }
 }
 
 /// Which entries count is too random to predict, so they are picked out without a branch, a batch at a time.
 #[inline(always)]
-fn scan(entries: &[Entry], own: Mask, counts: impl Fn(&Entry) -> bool, meet: &mut impl FnMut(NodeId, Offsets)) {
+fn scan(entries: &[Entry], own: Chunk, counts: impl Fn(&Entry) -> bool, meet: &mut impl FnMut(NodeId, i32, Offsets)) {
     // Neighbours mostly have the same mask as the one before.
     let mut last = (0, Offsets::default());
     for batch in entries.chunks(u64::BITS as usize) {
         let mut hits = batch.iter().rev().fold(0u64, |hits, entry| hits << 1 | u64::from(counts(entry)));
         while hits != 0 {
-            let entry = &batch[hits.trailing_zeros() as usize];
+            let Entry { node, chunk, .. } = batch[hits.trailing_zeros() as usize];
             hits &= hits - 1;
-            if entry.mask != last.0 {
-                last = (entry.mask, Offsets::between(entry.mask, own));
+            if chunk.mask != last.0 {
+                last = (chunk.mask, Offsets::between(chunk.mask, own.mask));
             }
-            meet(entry.node, last.1);
+            meet(node, i32::from(chunk.start) - i32::from(own.start), last.1);
         }
     }
 }

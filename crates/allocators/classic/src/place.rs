@@ -1,12 +1,12 @@
 //! First fit for one node at a time, against the nodes placed so far.
 
-use regscope_ir::{Place, RegClass, Target};
+use regscope_ir::{ClassInfo, Place, Program, RegClass};
 use regscope_lcra::{Class, NodeId, Offsets, Starts};
 
 use crate::Nodes;
 use crate::overlaps::Overlaps;
 
-/// Files are laid this far apart, so that no node reaches from one into another.
+/// Files are laid this far apart, so that no node reaches from one into another. Classes that overlap are laid on each other.
 const FILE_SPACING: u32 = 1 << 12;
 const UNPLACED: u32 = u32::MAX;
 
@@ -37,9 +37,11 @@ impl Placer {
         }
     }
 
-    pub fn open_registers(&mut self, target: &Target, registers: u32) {
-        for info in target.classes {
-            self.classes[info.class.index()].size = target.class_bytes(info.class, registers);
+    pub fn open_registers(&mut self, program: &Program, registers: u32) {
+        for &ClassInfo { class, .. } in program.target.classes {
+            let open = &mut self.classes[class.index()];
+            (open.start, open.size) =
+                (class.storage().index() as u32 * FILE_SPACING, program.class_bytes(class, registers));
         }
     }
 
@@ -69,7 +71,9 @@ impl Placer {
         self.starts.reset(class, (class.size + 1).saturating_sub(nodes[node].shape.len));
         let mut forbid = self.starts.forbidder();
         let positions = &self.positions;
-        self.overlaps.around(nodes, node, |other, offsets| forbid(positions[other.index()], offsets));
+        self.overlaps.around(nodes, node, |other, shift, offsets| {
+            forbid(positions[other.index()].wrapping_add_signed(shift), offsets)
+        });
         drop(forbid);
         self.starts.first_open(&nodes[node].for_lcra())
     }
@@ -85,8 +89,8 @@ impl Placer {
     pub fn blocker(&self, nodes: &Nodes, node: NodeId, byte: u32) -> Option<NodeId> {
         let position = i64::from(self.classes[nodes[node].class.index()].start + byte);
         let mut blocker = None;
-        self.overlaps.around(nodes, node, |other, offsets| {
-            if offsets.contains(position - i64::from(self.positions[other.index()])) {
+        self.overlaps.around(nodes, node, |other, shift, offsets| {
+            if offsets.contains(position - i64::from(self.positions[other.index()]) - i64::from(shift)) {
                 blocker = Some(other);
             }
         });

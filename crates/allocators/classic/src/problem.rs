@@ -1,7 +1,7 @@
 //! Any round as a problem for the LCRA engine, its views and its diagnosis.
 
 use regscope_ir::{ClassKind, Packing, Place, Program, RegClass};
-use regscope_lcra::{Class, ClassId, Interference, NodeId, Problem};
+use regscope_lcra::{Class, ClassId, Interference, Mask as ChunkMask, NodeId, Problem};
 
 use crate::overlaps::Overlaps;
 use crate::victims::twin;
@@ -20,7 +20,7 @@ impl Compiled {
     pub fn class_start(program: &Program, class: RegClass) -> u32 {
         match program.target.class(class) {
             Some(facts) if program.target.packing == Packing::Vec4 => facts.first_number * facts.register_bytes,
-            Some(_) => class.index() as u32 * 2048,
+            Some(_) => class.storage().index() as u32 * 2048,
             None => 0,
         }
     }
@@ -30,7 +30,8 @@ impl Compiled {
         Place { class: self.nodes[node].class, byte: byte as i32 - i32::from(self.nodes[node].offset) }
     }
 
-    /// The problem that a round faced, or `None` if it has more than 20 million entries.
+    /// The problem that a round faced, or `None` if it has more than 20 million entries, or a node too wide for
+    /// LCRA's masks.
     ///
     /// Nodes keep their numbers and a class is numbered as its [`RegClass`]. Nodes that the round no longer has, or that
     /// need no place, have no alignment.
@@ -50,7 +51,7 @@ impl Nodes {
     pub fn meets_any(&self, node: NodeId, rows: usize) -> bool {
         let (mut own, mut meets) = (Overlaps::new(rows, 0), false);
         own.insert(self, node);
-        self.ids().filter(|&other| other != node).for_each(|other| own.around(self, other, |_, _| meets = true));
+        self.ids().filter(|&other| other != node).for_each(|other| own.around(self, other, |_, _, _| meets = true));
         meets
     }
 
@@ -60,6 +61,9 @@ impl Nodes {
             nodes[*node].rounds.contains(&round) && (!nodes[*node].is_empty() || nodes[*node].fixed.is_some())
         };
         let members: Vec<NodeId> = listed.iter().copied().filter(is_in).collect();
+        if members.iter().any(|&node| nodes[node].is_wide()) {
+            return None;
+        }
         let first = listed.iter().min().map_or(0, |node| node.index());
         let mut numbers = vec![NodeId(0); listed.iter().max().map_or(0, |node| node.index() + 1 - first)];
         listed.iter().zip(0..).for_each(|(node, number)| numbers[node.index() - first] = NodeId(number));
@@ -84,7 +88,7 @@ impl Nodes {
                     let meeting = Some((node, def.mask, mask));
                     let is_new = std::mem::replace(&mut last_met[number(other).index()], meeting) != meeting;
                     if is_new && other != node && twin(class) != Some(nodes[other].class.kind) {
-                        interference.add(number(node), def.mask, number(other), mask);
+                        interference.add(number(node), def.mask as ChunkMask, number(other), mask as ChunkMask);
                     }
                 });
                 if interference.len() > MOST_ENTRIES {
@@ -98,7 +102,7 @@ impl Nodes {
             Some(class) => Class {
                 name: target.class_name(class).into(),
                 start: Compiled::class_start(program, class),
-                size: target.class_bytes(class, registers),
+                size: program.class_bytes(class, registers),
             },
             None => Class { name: "unused".into(), start: 0, size: 0 },
         };

@@ -1,6 +1,6 @@
 //! From liveness to nodes: one backward walk that finds where each value is defined and where it is live.
 
-use regscope_ir::{BlockId, Cause, MIDGARD, Mask, OpKind, Program, RegClass, SpillId, Unit, ValueId};
+use regscope_ir::{BlockId, Cause, Mask, OpKind, Program, RegClass, SpillId, Unit, ValueId, bytes_mask};
 use regscope_lcra::NodeId;
 
 use crate::liveness::{LiveSet, Liveness};
@@ -91,9 +91,9 @@ impl Ranges {
         } else {
             self.number_pieces(job, timeline, homes, nodes);
         }
-        let clobbers = nodes.len() as u32;
-        if program.target.name == MIDGARD.name && program.scheduled || timeline.has_writeout {
-            nodes.list.extend((0..4).map(|register| Node::clobber(16 * register)));
+        let (clobbers, writeout_registers) = (nodes.len() as u32, program.target.writeout_registers);
+        if program.target.runs_mir && program.scheduled || timeline.has_writeout {
+            nodes.list.extend((0..writeout_registers).map(|register| Node::clobber(16 * register)));
         }
         if timeline.has_joint_results || timeline.has_writeout {
             self.reserve_for_bundles(program, timeline, clobbers);
@@ -153,10 +153,14 @@ impl Ranges {
         // In a bundle, the results of `vmul` and `sadd` are written together, and then all the others.
         let mut stage_ends = [None; 2];
         let mut before_writeout = false;
+        let register = bytes_mask(program.target.general().register_bytes);
         for row in (0..timeline.order.len() as u32).rev() {
             let (instr, at) = (timeline.instr(program, row), Point::result(row));
             if instr.kind == OpKind::Writeout {
-                self.defs.extend((clobbers..clobbers + 4).map(|node| (node, Def { at: at.next(), mask: Mask::MAX })));
+                self.defs.extend(
+                    (clobbers..clobbers + program.target.writeout_registers)
+                        .map(|node| (node, Def { at: at.next(), mask: register })),
+                );
             }
             let shares = instr.results.len() > 1 || instr.joins_bundle || stage_ends != [None; 2] || before_writeout;
             if shares && !instr.results.is_empty() {
@@ -171,7 +175,7 @@ impl Ranges {
                     // Writes to r1 beside a writeout are taken as depth and stencil.
                     let fixed = program.value(result.value).fixed;
                     if before_writeout && !fixed.is_some_and(|place| (16..32).contains(&place.byte)) {
-                        self.segments.push((clobbers + 1, reserved(at, at, Mask::MAX)));
+                        self.segments.push((clobbers + 1, reserved(at, at, register)));
                     }
                 }
             }

@@ -125,7 +125,7 @@ impl Ranking {
             nodes,
             node,
             #[inline(always)]
-            |other, mut offsets| {
+            |other, _, mut offsets| {
                 let tally = &mut tallies[other.index()];
                 if tally.visit == visit {
                     offsets.0 &= !tally.counted.0;

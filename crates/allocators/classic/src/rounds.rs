@@ -84,7 +84,7 @@ impl Allocation<'_> {
     pub fn grow(&mut self, sink: &mut impl Sink<Event>) {
         let registers = (self.open_registers() + GROWTH).min(self.job.budget);
         self.growth.push((self.round + 1, registers));
-        self.placer.open_registers(self.job.program.target, registers);
+        self.placer.open_registers(self.job.program, registers);
         sink.emit(|| Event::Grew(registers));
     }
 
@@ -146,9 +146,9 @@ impl Allocation<'_> {
         let nodes = &self.nodes;
         let (class, value) = (nodes[failed].class, nodes[failed].value);
         let mut around = Vec::new();
-        self.placer
-            .overlaps
-            .around(nodes, failed, |node, _| around.extend((nodes[node].class == class).then_some(node)));
+        self.placer.overlaps.around(nodes, failed, |node, _, _| {
+            around.extend((nodes[node].class.storage() == class.storage()).then_some(node))
+        });
         let is_pinned = |node: &&NodeId| matches!(nodes[**node].kind, NodeKind::Whole | NodeKind::Piece);
         let pinned: Option<ValueId> = around.iter().chain([&failed]).find(is_pinned).map(|&node| nodes[node].value);
         around.retain(|&node| nodes[node].fixed.is_none());

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use regscope_ir::{
-    Access, BlockId, ClassKind, Instr, InstrId, Mask, OpKind, Operand, Program, RegClass, Symbol, Type, Unit, ValueId,
+    Access, BlockId, ClassKind, Instr, InstrId, Mask, OpKind, Operand, Program, RegClass, Symbol, ValueId,
 };
 use regscope_pipeline::{Unwritten, is_repeatable};
 
@@ -193,7 +193,12 @@ impl Timeline {
         self.has_joint_results |= instr.joins_bundle || instr.results.len() > 1;
         self.uses.extend(instr.results.iter().map(|result| used(result, role)));
         let has_needs = role == Role::Write && program.target.classes.len() > 1 && {
-            set_needs(program, instr, &mut self.uses[first..]);
+            let (reads, results) = self.uses[first..].split_at_mut(first_result as usize - first);
+            results
+                .iter_mut()
+                .chain(reads)
+                .zip(program.needed_classes(instr))
+                .for_each(|(used, need)| used.need = need);
             self.uses[first..].iter().any(|used| used.need.is_some())
         };
         // The moves for a special operand must come right beside it, and stores must come before a branch.
@@ -294,32 +299,4 @@ fn phi_operands(program: &Program) -> Vec<(BlockId, PhiOperand)> {
     }
     operands.sort_by_key(|&(from, _)| from);
     operands
-}
-
-/// Marks the operands that must be in a special file. Those that the file has no room for stay in general registers.
-fn set_needs(program: &Program, instr: &Instr, uses: &mut [Use]) {
-    let target = program.target;
-    let is_memory = matches!(instr.kind, OpKind::Load | OpKind::Store) || instr.unit == Some(Unit::LoadStore);
-    let mut is_index = instr.operands.iter().filter(|operand| operand.access().is_some());
-    let mut taken = [[0; RegClass::COUNT]; 2];
-    for used in uses {
-        let (ty, is_read): (Type, bool) = (program.value(used.value).ty, used.is_read());
-        let kind = match () {
-            _ if matches!(is_index.next(), Some(Operand::Indexed { .. })) && ty.lane_bytes() <= 4 => ClassKind::Address,
-            _ if target.is_predicate(ty) => ClassKind::Predicate,
-            _ if instr.kind == OpKind::Texture => {
-                [ClassKind::TextureResults, ClassKind::TextureOperands][usize::from(is_read)]
-            }
-            _ if is_memory && is_read => ClassKind::MemoryOperands,
-            _ => continue,
-        };
-        let Some(class) = target.class_of(kind) else { continue };
-        // Mesa packs an instruction's operands into the two registers, and says so by the class it gives them.
-        let is_declared = program.value(used.value).class == Some(class) && used.mask.count_ones() < 16;
-        let taken = &mut taken[usize::from(is_read)][class.index()];
-        if target.class(class).is_some_and(|facts| *taken < facts.registers + u32::from(is_declared)) {
-            *taken += 1;
-            used.need = Some(class);
-        }
-    }
 }

@@ -34,7 +34,7 @@ pub(crate) fn twin(class: RegClass) -> Option<ClassKind> {
 /// Adds the nodes of `index` that interfere with `node`.
 fn gather(neighbours: &mut Neighbours, index: &Overlaps, nodes: &Nodes, node: NodeId) {
     let twin = twin(nodes[node].class);
-    index.around(nodes, node, |other, offsets| {
+    index.around(nodes, node, |other, _, offsets| {
         if other != node && twin.is_none_or(|twin| nodes[other].class.kind != twin) {
             neighbours.add(other, offsets);
         }

@@ -62,7 +62,9 @@ impl Term {
     fn before(self, assignments: &[Equation]) -> Self {
         let source = |assignment: &Equation| {
             let byte = self.1.wrapping_sub(assignment.left.1);
-            let assigned = assignment.left.0 == self.0 && (0..16).contains(&byte) && assignment.mask >> byte & 1 == 1;
+            let assigned = assignment.left.0 == self.0
+                && (0..Mask::BITS as i32).contains(&byte)
+                && assignment.mask >> byte & 1 == 1;
             assigned.then(|| assignment.right.plus(byte))
         };
         assignments.iter().find_map(source).unwrap_or(self)

@@ -157,6 +157,6 @@ impl Form<'_> {
 }
 
 fn overlap((one, one_mask): (Place, Mask), (other, other_mask): (Place, Mask)) -> bool {
-    let is_other = |byte: i32| (0..16).contains(&byte) && other_mask >> byte & 1 == 1;
+    let is_other = |byte: i32| (0..Mask::BITS as i32).contains(&byte) && other_mask >> byte & 1 == 1;
     one.class == other.class && bytes(one_mask).any(|byte| is_other(one.byte + byte - other.byte))
 }

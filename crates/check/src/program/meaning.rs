@@ -119,7 +119,7 @@ impl Translator<'_> {
         }
         if instr.kind == OpKind::Writeout {
             for register in 0..BLEND_REGISTERS {
-                self.assign(Term(Store::Class(RegClass::GENERAL), 16 * register), Term(Store::Garbage, 0), Mask::MAX);
+                self.assign(Term(Store::Class(RegClass::GENERAL), 16 * register), Term(Store::Garbage, 0), 0xffff);
             }
             self.step = self.graph.end();
         }

@@ -3,14 +3,14 @@
 //! They do if each read and each write of a byte has as many writes of that byte before it as it had. Memory counts as
 //! one more byte, which effects write and loads read.
 
-use regscope_ir::{Block, InstrId, OpKind, Program};
+use regscope_ir::{Block, InstrId, OpKind, Program, Type};
 
 use super::equations::bytes;
 
 pub(super) struct Orders<'a> {
     program: &'a Program,
     /// For each value, and last for memory, how often each byte has been written.
-    writes: Vec<[u32; 16]>,
+    writes: Vec<[u32; Type::MAX_BYTES as usize]>,
 }
 
 impl<'a> Orders<'a> {
@@ -23,7 +23,7 @@ impl<'a> Orders<'a> {
         if order.is_sorted() {
             return None;
         }
-        self.writes.resize(self.program.values.len() + 1, [0; 16]);
+        self.writes.resize(self.program.values.len() + 1, [0; Type::MAX_BYTES as usize]);
         let mut kept = vec![false; block.instrs.len()];
         let offset = |instr: InstrId| (instr.0 - block.instrs.start) as usize;
         order.iter().for_each(|&instr| kept[offset(instr)] = true);

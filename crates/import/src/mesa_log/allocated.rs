@@ -107,7 +107,7 @@ impl Line {
             // The colour is in r0. Depth, stencil and the return address are in r1.x, r1.y and r1.w.
             let given =
                 |slot: usize, mask: Mask| if instruction.sources[slot].name == Name::Nothing { 0 } else { mask };
-            let implied = [(0, Mask::MAX), (1, given(2, 0x000f) | given(3, 0x00f0) | 0xf000)];
+            let implied = [(0, 0xffff), (1, given(2, 0x000f) | given(3, 0x00f0) | 0xf000)];
             reads.extend(implied.into_iter().take(registers as usize));
         }
         let operands = [&instruction.dest].into_iter().chain(installed(instruction));

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use regscope_ir::{Instr, MIDGARD, Target};
+use regscope_ir::{Instr, MIDGARD, RegClass, Target};
 
 use super::assumptions::{Assumption, Assumptions};
 use super::instruction::{FIRST_UNIFORM, Instruction, Name, Operand, Role};
@@ -20,12 +20,12 @@ pub(super) fn text(listing: &Listing, nodes: &Nodes, target: &Target, assumption
         let sources = listing.instructions.iter().flat_map(|instruction| &instruction.sources);
         let uniforms = sources.filter_map(uniform).max().map_or(0, |highest| highest + 1);
         text += "scheduled\n";
-        if uniforms > FREE_UNIFORMS && *target == MIDGARD {
+        if uniforms > FREE_UNIFORMS && target.runs_mir {
             _ = writeln!(text, "uniform_registers {uniforms}");
         }
     }
     for node in &nodes.0 {
-        declare(&mut text, node, *target == MIDGARD, is_scheduled);
+        declare(&mut text, node, target.runs_mir, is_scheduled);
     }
     for block in &listing.blocks {
         _ = writeln!(text, "block{}:", block.name);
@@ -73,7 +73,7 @@ fn declare(text: &mut String, node: &Node, is_midgard: bool, is_scheduled: bool)
         _ => write!(text, "value {}:u{bits}x{lanes}", node.name()),
     };
     if is_midgard {
-        if shape != MIDGARD.shape(node.lane_bytes, lanes * node.lane_bytes, 0) {
+        if shape != MIDGARD.shape(RegClass::GENERAL, node.lane_bytes, lanes * node.lane_bytes, 0) {
             _ = write!(text, " shape({}, {}, {})", shape.align, shape.bound, shape.len);
         }
         // Before scheduling, one node may still be wanted in several classes.

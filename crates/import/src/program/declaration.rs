@@ -1,17 +1,18 @@
 //! Values in the text form: their names, types, lanes and attributes.
 
-use std::collections::BTreeSet;
-
-use regscope_ir::{Access, Mask, Scalar, Shape, Swizzle, TARGETS, Target, Type, Value, ValueId, byte_span};
+use regscope_ir::{Access, Mask, Scalar, Shape, Target, Type, Value, ValueId, byte_span};
 use rustc_hash::FxHashMap;
 
+use super::constraints::{Written, class_name};
+use super::lanes::Lanes;
 use crate::{Cursor, Diagnostic, Token};
 
 /// A value and its lanes as written, before its type is sure to be known.
 #[derive(Clone, Copy)]
 pub(super) struct Mention<'a> {
     pub name: Token<'a>,
-    pub lanes: Option<Token<'a>>,
+    pub lanes: Option<Lanes<'a>>,
+    pub constraints: Written<'a>,
 }
 
 #[derive(Default)]
@@ -38,13 +39,9 @@ fn value_name<'a>(line: &mut Cursor<'a>) -> Result<Token<'a>, Diagnostic> {
     }
 }
 
-fn lanes<'a>(line: &mut Cursor<'a>) -> Result<Option<Token<'a>>, Diagnostic> {
-    line.eat(".").then(|| line.word("lanes such as `xy`")).transpose()
-}
-
 impl<'a> Mention<'a> {
     pub fn read(line: &mut Cursor<'a>) -> Result<Self, Diagnostic> {
-        Ok(Self { name: value_name(line)?, lanes: lanes(line)? })
+        Ok(Self { name: value_name(line)?, lanes: Lanes::read(line)?, constraints: Written::default() })
     }
 }
 
@@ -69,7 +66,7 @@ impl<'a> Values<'a> {
                 _ => value.ty = ty,
             }
             if mention.lanes.is_none() {
-                mention.lanes = lanes(line)?;
+                mention.lanes = Lanes::read(line)?;
             }
         }
         loop {
@@ -84,7 +81,7 @@ impl<'a> Values<'a> {
                 self.classes.push((id, bracketed(line, class_name)?));
             } else if line.eat("shape") {
                 value.shape = Some(bracketed(line, parse_shape)?);
-            } else {
+            } else if !mention.constraints.eat(line)? {
                 return Ok(mention);
             }
         }
@@ -106,32 +103,16 @@ impl<'a> Values<'a> {
         Ok(())
     }
 
-    pub fn access(&self, Mention { name, lanes }: Mention) -> Result<Access, Diagnostic> {
+    pub fn access(&self, Mention { name, lanes, .. }: Mention) -> Result<Access, Diagnostic> {
         let never = || name.error(format!("{} is never assigned; write `undef` for an undefined value", name.text));
         let id = ValueId(*self.numbers.get(&name.text[1..]).ok_or_else(never)?);
         let ty = self.list[id.index()].ty;
         let Some(lanes) = lanes else { return Ok(Access::whole(id, ty)) };
-        if lanes.text == "_" {
-            return Ok(Access::new(id, ty, Swizzle::default()));
-        }
-        if lanes.text.len() > Swizzle::LANE_NAMES.len() {
-            return Err(lanes.error("a swizzle has at most 16 lanes"));
-        }
-        let names: &[u8] = if ty.lanes <= 4 && lanes.text.contains(['r', 'g', 'b', 'a', 'R', 'G', 'B', 'A']) {
-            b"rgba"
-        } else {
-            Swizzle::LANE_NAMES
-        };
-        let lane = |letter: char| {
-            let lane = names[..ty.lanes.into()].iter().position(|&name| letter.to_ascii_lowercase() == name.into());
-            let missing = || lanes.error(format!("{} has type {ty}, so it has no lane `{letter}`", name.text));
-            lane.map(|lane| lane as u32).ok_or_else(missing)
-        };
-        Ok(Access::new(id, ty, lanes.text.chars().map(lane).collect::<Result<_, _>>()?))
+        Ok(Access::new(id, ty, lanes.of(name.text, ty)?))
     }
 }
 
-fn bracketed<'a, Inner>(
+pub(super) fn bracketed<'a, Inner>(
     line: &mut Cursor<'a>,
     read: impl FnOnce(&mut Cursor<'a>) -> Result<Inner, Diagnostic>,
 ) -> Result<Inner, Diagnostic> {
@@ -139,17 +120,6 @@ fn bracketed<'a, Inner>(
     let inner = read(line)?;
     line.expect(")")?;
     Ok(inner)
-}
-
-/// The name of a class that some target has.
-fn class_name<'a>(line: &mut Cursor<'a>) -> Result<Token<'a>, Diagnostic> {
-    let word = line.word("a class")?;
-    let names: BTreeSet<&str> = TARGETS.iter().flat_map(|target| target.classes).map(|info| info.name).collect();
-    if names.iter().any(|name| word.is(name)) {
-        Ok(word)
-    } else {
-        Err(word.unexpected(&format!("one of {}", Vec::from_iter(names).join(", "))))
-    }
 }
 
 fn parse_shape(line: &mut Cursor) -> Result<Shape, Diagnostic> {
@@ -168,6 +138,7 @@ pub(super) const SHAPE_RULE: &str =
 /// A read may go past the length that a shape declares, as Mesa's do. A write there would land on another value.
 pub(super) fn check_write(value: &Value, mask: Mask) -> Result<(), String> {
     match value.shape {
+        Some(_) if value.ty.is_wide() => Err(format!("%{} has more than 16 bytes, so it takes no `shape`", value.name)),
         Some(Shape { len, .. }) if byte_span(mask).end > len => {
             Err(format!("this writes past the {len} bytes that %{} is declared to have", value.name))
         }
@@ -191,12 +162,12 @@ fn parse_type(word: Token) -> Result<Type, Diagnostic> {
             _ => None,
         },
     };
-    let Some((scalar, lanes @ 1..)) = scalar.zip(lanes.parse::<u8>().ok()) else {
-        return Err(word.unexpected("a type such as bool, i8, f16, f32, f64, vec3 or f16vec2"));
+    let Some((scalar, lanes @ 1..)) = scalar.zip(lanes.parse::<u16>().ok()) else {
+        return Err(word.unexpected("a type such as bool, i8, f16, f32, f64, vec3, f16vec2 or f32x8"));
     };
-    let ty = Type { scalar, lanes };
-    if ty.bytes() > Type::MAX_BYTES {
-        return Err(word.error(format!("a value holds at most 16 bytes and this type has {}; split it", ty.bytes())));
+    let (bytes, most) = (Type { scalar, lanes: 1 }.bytes() * u32::from(lanes), Type::MAX_BYTES);
+    if bytes > most {
+        return Err(word.error(format!("a value holds at most {most} bytes and this type has {bytes}; split it")));
     }
-    Ok(ty)
+    Ok(Type { scalar, lanes: lanes as u8 })
 }

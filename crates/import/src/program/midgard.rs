@@ -46,15 +46,15 @@ struct InputBlock {
 
 /// Unit, operation, destination or -1, its mask, and (slot, node, mask) for each source.
 #[derive(Deserialize)]
-struct InputInstr(String, String, i32, Mask, Vec<(u32, u32, Mask)>);
+struct InputInstr(String, String, i32, u16, Vec<(u32, u32, u16)>);
 
 impl InputInstr {
     fn write(&self) -> Option<(u32, Mask)> {
-        u32::try_from(self.2).ok().map(|node| (node, self.3))
+        u32::try_from(self.2).ok().map(|node| (node, self.3.into()))
     }
 
     fn reads(&self) -> impl Iterator<Item = (u32, Mask)> {
-        self.4.iter().map(|&(_, node, mask)| (node, mask))
+        self.4.iter().map(|&(_, node, mask)| (node, mask.into()))
     }
 }
 
@@ -193,12 +193,12 @@ fn values<'a>(
         // Classes, shapes and fixed registers are Midgard's, and mean nothing on another target.
         let value = Value { no_spill: spill_cost[node] < 0, ..Value::new(node.to_string(), ty) };
         let value = Value { spill_cost: spill_cost[node].max(0) as u32, ..value };
-        Ok(if *target != MIDGARD {
+        Ok(if !target.runs_mir {
             value
         } else {
             Value {
                 class: Some(class).filter(|class| class.is_special()),
-                shape: Some(shape).filter(|&shape| shape != MIDGARD.shape(lane_bytes, ty.bytes(), 0)),
+                shape: Some(shape).filter(|&shape| shape != target.shape(class, lane_bytes, ty.bytes(), 0)),
                 fixed: forced[node].map(|position| Place { class, byte: (position - span.start) as i32 }),
                 ..value
             }

@@ -1,6 +1,8 @@
 //! Programs: the text form and `midgard-program` JSON. `Program`'s `Display` prints the text form.
 
+mod constraints;
 mod declaration;
+mod lanes;
 mod midgard;
 mod operand;
 mod slips;
@@ -8,7 +10,7 @@ mod symbols;
 mod text;
 mod unreachable;
 
-use regscope_ir::{MIDGARD, OpKind, Program, Target};
+use regscope_ir::{OpKind, Program, Target};
 
 use crate::{Diagnostic, Document, Syntax, mesa_log};
 
@@ -26,9 +28,8 @@ pub fn read(document: &Document, target: Option<&'static Target>) -> Result<Prog
         Syntax::Text | Syntax::Foreign => text::read(document, target),
     }?;
     unreachable::leave_out(&mut program);
-    // Only Midgard has blend shaders that change registers.
-    for instr in program.instrs.iter_mut().filter(|instr| instr.kind == OpKind::Writeout && *program.target != MIDGARD)
-    {
+    let is_plain = program.target.writeout_registers == 0;
+    for instr in program.instrs.iter_mut().filter(|instr| instr.kind == OpKind::Writeout && is_plain) {
         instr.kind = OpKind::Output;
     }
     Ok(program)

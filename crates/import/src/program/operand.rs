@@ -1,7 +1,8 @@
 //! Operands in the text form.
 
-use regscope_ir::Operand;
+use regscope_ir::{Operand, Target};
 
+use super::constraints::starts_call;
 use super::declaration::{Mention, Values};
 use super::symbols::Symbols;
 use crate::{Cursor, Diagnostic, limits};
@@ -10,9 +11,12 @@ pub(super) fn read<'a>(
     line: &mut Cursor<'a>,
     values: &Values,
     symbols: &mut Symbols<'a>,
+    target: &Target,
 ) -> Result<Operand, Diagnostic> {
     if line.rest().starts_with('%') {
-        return Ok(Operand::Value(values.access(Mention::read(line)?)?));
+        let mut mention = Mention::read(line)?;
+        while mention.constraints.eat(line)? {}
+        return Ok(Operand::Value(mention.constraints.on_operand(values.access(mention)?, target)?));
     }
     let length = literal_length(line)?;
     let text = &line.rest()[..length];
@@ -39,11 +43,16 @@ pub(super) fn read<'a>(
     Ok(Operand::Indexed { array: symbols.intern(array.trim_end()), index, offset })
 }
 
-/// How far a literal runs: to a `%`, or to a comma, `@` or closing bracket outside its own brackets.
+/// How far a literal runs: to a `%`, or to a comma, `@`, `clobbers(` or closing bracket outside its own brackets.
 fn literal_length(line: &Cursor) -> Result<usize, Diagnostic> {
     let mut depth = 0;
     for (offset, letter) in line.rest().char_indices() {
+        let next = &line.rest()[offset + letter.len_utf8()..];
         match letter {
+            ' ' | '\t' if depth == 0 && starts_call(next, "clobbers") => return Ok(offset),
+            ' ' | '\t' if depth == 0 && starts_call(next, "in") => {
+                return Err(line.peek().error("only a value takes a register, so only a value can have `in`"));
+            }
             '%' => return Ok(offset),
             ',' | '@' | ']' | ')' | '=' if depth == 0 => return Ok(offset),
             '[' | '(' => depth += 1,

@@ -1,8 +1,9 @@
 //! The text form, in two passes: the first learns every block and value, so that the second can meet them early.
 
-use regscope_ir::{Access, Block, BlockId, Flow, Instr, MIDGARD, OpKind, Operand, Program, Target, Unit};
+use regscope_ir::{Access, Block, BlockId, Flow, Instr, InstrId, MIDGARD, OpKind, Operand, Program, Target, Unit};
 use rustc_hash::FxHashMap;
 
+use super::constraints::{self, class_name, starts_call};
 use super::declaration::{Mention, Values, check_write, is_name_letter};
 use super::symbols::Symbols;
 use super::{BUNDLE_LIMIT, MOST_IN_BUNDLE, MOST_RESULTS, RESULTS_LIMIT, operand, slips, target_named, unreachable};
@@ -24,6 +25,8 @@ struct Parser<'a> {
     blocks: FxHashMap<&'a str, u32>,
     /// For each block, its label if it has one.
     labels: Vec<Option<Token<'a>>>,
+    /// Each `registers CLASS N`, kept until the target is known.
+    budgets: Vec<(Token<'a>, u32)>,
 }
 
 pub(super) fn read(document: &Document, target: Option<&'static Target>) -> Result<Program, Diagnostic> {
@@ -33,6 +36,7 @@ pub(super) fn read(document: &Document, target: Option<&'static Target>) -> Resu
         symbols: Symbols::default(),
         blocks: FxHashMap::default(),
         labels: Vec::new(),
+        budgets: Vec::new(),
     };
     let mut statements = Vec::new();
     let mut instructions = 0;
@@ -54,6 +58,7 @@ pub(super) fn read(document: &Document, target: Option<&'static Target>) -> Resu
         return Err(Diagnostic::new("the program has no instructions").at_line(document.first_line));
     }
     parser.program.target = target.unwrap_or(parser.program.target);
+    parser.set_budgets()?;
     parser.values.fix_registers(parser.program.target)?;
     for (index, statement) in statements.iter().enumerate().filter(|(_, statement)| statement.unit.is_none()) {
         let ends_block = statements.get(index + 1).is_none_or(|next| next.block != statement.block);
@@ -70,6 +75,9 @@ pub(super) fn read(document: &Document, target: Option<&'static Target>) -> Resu
     }
     unreachable::refuse_if_typed(&program, &parser.labels)?;
     check_phis(&program)?;
+    for (id, instr) in (0..).map(InstrId).zip(&program.instrs) {
+        program.validate_constraints(id).map_err(|why| Diagnostic::new(why).at_line(instr.line))?;
+    }
     Ok(program)
 }
 
@@ -91,21 +99,49 @@ impl<'a> Parser<'a> {
                 self.program.target = target_named(name.text).map_err(|why| why.at(name.place()))?;
             }
             _ if keyword.is("registers") => {
-                let count = rest.peek();
-                self.program.registers = Some(rest.number("a number of registers")?);
-                if self.program.registers == Some(0) {
-                    return Err(count.error("a program needs at least one register"));
+                let mut after_class = rest;
+                let has_class = after_class.take_word().is_some_and(|word| word.number().is_none());
+                let class = (has_class && !after_class.is_at_end()).then(|| class_name(&mut rest)).transpose()?;
+                let (start, count) = (rest.peek(), rest.number("a number of registers")?);
+                match class {
+                    _ if count == 0 => return Err(start.error("a program needs at least one register")),
+                    Some(class) => self.budgets.push((class, count)),
+                    None => self.program.registers = Some(count),
                 }
             }
             _ if keyword.is("uniform_registers") => self.program.uniform_registers = rest.number("a number")?,
             _ if keyword.is("scheduled") => self.program.scheduled = true,
-            _ if keyword.is("value") => _ = self.values.declare(&mut rest)?,
+            _ if keyword.is("value") => {
+                if let Some(token) = self.values.declare(&mut rest)?.constraints.token() {
+                    return Err(token.error("a constraint goes in an instruction; a value takes `fixed` or `class`"));
+                }
+            }
             _ if keyword.is("program") => {
                 return Err(keyword.error("a text holds one program, and this starts another"));
             }
             _ => return Ok(false),
         }
         rest.finish().map(|()| true)
+    }
+
+    /// As with `class(…)`, a budget for a class that the target lacks has no effect.
+    fn set_budgets(&mut self) -> Result<(), Diagnostic> {
+        let (target, program) = (self.program.target, &mut self.program);
+        for &(name, count) in &self.budgets {
+            let Some(info) = target.classes.iter().find(|info| name.is(info.name)) else { continue };
+            if info.class.is_special() {
+                return Err(name.error(format!("the {} registers take no budget: all may be used", info.name)));
+            } else if count > info.registers {
+                let (most, class) = (info.registers, info.name);
+                return Err(name.error(format!("`{}` has {most} {class} registers, not {count}", target.name)));
+            } else if info == target.general() {
+                program.registers = Some(count);
+            } else {
+                program.class_budgets.retain(|&(class, _)| class != info.class);
+                program.class_budgets.push((info.class, count));
+            }
+        }
+        Ok(())
     }
 
     /// The first pass over a line: its label, and the values it assigns.
@@ -205,21 +241,26 @@ impl<'a> Parser<'a> {
             check_write(&self.values.list[result.value.index()], result.mask).map_err(|why| op.error(why))?;
         }
         let mut instr = Instr { line: op.line, ..Instr::new(symbol, kind, accesses, Vec::new()) };
-        let mut more = !line.is_at_end() && !line.rest().starts_with('@');
+        let target = self.program.target;
+        let mut more = !line.is_at_end() && !line.rest().starts_with('@') && !starts_call(line.rest(), "clobbers");
         while more {
             if kind == OpKind::Phi {
                 line.expect("[")?;
                 instr.incoming.push(self.label(line)?);
                 line.expect(":")?;
-                instr.operands.push(operand::read(line, &self.values, &mut self.symbols)?);
+                instr.operands.push(operand::read(line, &self.values, &mut self.symbols, target)?);
                 line.expect("]")?;
             } else if kind.is_terminator() && self.is_at_label(*line, &instr, successors) {
                 successors.push(self.label(line)?);
             } else {
-                instr.operands.push(operand::read(line, &self.values, &mut self.symbols)?);
+                instr.operands.push(operand::read(line, &self.values, &mut self.symbols, target)?);
             }
             more = line.eat(",");
         }
+        for (result, mention) in instr.results.iter_mut().zip(results) {
+            *result = mention.constraints.on_result(*result, &instr.operands, target)?;
+        }
+        instr.clobbers = constraints::clobbers(line, target)?;
         if line.eat("@") {
             instr.source_line = Some(line.number("a line number")?);
         }
@@ -242,7 +283,7 @@ fn fault(instr: &Instr, successors: &[BlockId]) -> Option<&'static str> {
     let mut written: Vec<u32> = instr.results.iter().map(|result| result.value.0).collect();
     written.sort_unstable();
     let repeats_lane = |result: &Access| {
-        result.lanes.iter().fold(0u16, |seen, lane| seen | 1 << lane).count_ones() < result.lanes.len()
+        result.lanes.iter().fold(0u128, |seen, lane| seen | 1 << lane).count_ones() < result.lanes.len()
     };
     Some(match instr.kind {
         _ if written.len() > MOST_RESULTS => RESULTS_LIMIT,

@@ -20,8 +20,6 @@ pub(super) fn of(program: &Program, compiled: &Compiled) -> Result<Report, Diagn
     let code = compiled.result.as_ref().map_err(|&failure| refusal(program, failure, compiled.budget))?;
     let (summary, target, listing) = (code.summary, program.target, code.listing(program));
     let figures = [
-        ("registers", summary.registers, true),
-        ("half_registers", summary.half_registers, target.class_of(ClassKind::Half).is_some()),
         ("threads", summary.threads, true),
         ("instructions", summary.instructions, true),
         ("spills", summary.spills, true),
@@ -34,6 +32,14 @@ pub(super) fn of(program: &Program, compiled: &Compiled) -> Result<Report, Diagn
     ];
     let mut fields = json!({ "checked": true, "target": target.name, "budget": compiled.budget });
     let mut text = format!("{listing}\nChecked on {}, with a budget of {}\n", target.name, compiled.budget);
+    fields["registers"] = summary.registers.into();
+    fields["half_registers"] = target.class_of(ClassKind::Half).map_or(0, |halves| summary.used[halves]).into();
+    for info in target.budgeted_classes() {
+        let (used, budget) = (summary.used[info.class], program.class_registers(info.class, compiled.budget));
+        fields["classes"][info.name] = json!({ "registers": used, "budget": budget });
+        let name = if info == target.general() { "registers".into() } else { format!("{} registers", info.name) };
+        text += &format!("  {name:<15} {used}\n");
+    }
     for (name, figure, is_shown) in figures {
         fields[name] = figure.into();
         if is_shown {

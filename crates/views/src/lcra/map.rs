@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use regscope_lcra::{Mask, NodeId};
+use regscope_lcra::NodeId;
 use regscope_scene::{Font, Ink, Look, Paint, Pen, Point, Rect, Size, Subject};
 
 use super::occupancy::footprint;
@@ -301,12 +301,12 @@ impl Map<'_> {
 }
 
 /// Each run of set bits in a mask, as bytes from `position`.
-pub(crate) fn runs(mask: Mask, position: u32) -> impl Iterator<Item = Range<u32>> {
-    let mut rest = u32::from(mask);
+pub(crate) fn runs(mask: impl Into<u128>, position: u32) -> impl Iterator<Item = Range<u32>> {
+    let mut rest = mask.into();
     std::iter::from_fn(move || {
         let start = (rest != 0).then(|| rest.trailing_zeros())?;
         let end = start + (rest >> start).trailing_ones();
-        rest &= !0 << end;
+        rest &= u128::MAX.unbounded_shl(end);
         Some(position + start..position + end)
     })
 }

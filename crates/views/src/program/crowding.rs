@@ -6,8 +6,8 @@
 use std::cmp::Reverse;
 
 use regscope_classic::NodeId;
-use regscope_ir::{Mask, RegClass, ValueId};
-use regscope_lcra::{Budget, Census, ClassId, Crowd, Member, Problem};
+use regscope_ir::{RegClass, ValueId};
+use regscope_lcra::{Budget, Census, ClassId, Crowd, Mask, Member, Problem};
 
 use super::Run;
 use super::round::Round;
@@ -60,9 +60,9 @@ impl Crowding<'_> {
 
     /// The problem's nodes of a file that are live after a row, in order, each with its live bytes.
     fn live(self, class: RegClass, row: u32) -> Vec<(NodeId, Mask)> {
-        let part = |(value, mask): (ValueId, Mask)| {
+        let part = |(value, mask): (ValueId, regscope_ir::Mask)| {
             let (node, facts) = (NodeId(value.0), &self.run.compiled.nodes[NodeId(value.0)]);
-            Some((self.solver.local(node).filter(|_| facts.class == class)?, mask >> facts.offset))
+            Some((self.solver.local(node).filter(|_| facts.class == class)?, (mask >> facts.offset) as Mask))
         };
         let mut parts: Vec<_> = self.round.sheet.live(row).filter_map(part).collect();
         parts.sort_unstable();

@@ -4,7 +4,7 @@ use regscope_check::lcra::check_reach;
 use regscope_classic::TUNED;
 use regscope_diagnose::Proposal;
 use regscope_import::Diagnostic;
-use regscope_ir::{ClassKind, RegClass, Summary};
+use regscope_ir::{ClassInfo, ClassKind, RegClass, Summary};
 use regscope_lcra::{Budget, ClassId, Problem, Proof, Reach, place_again, reach};
 use regscope_pipeline::{Settings, Strategy};
 
@@ -25,15 +25,24 @@ impl Crowding<'_> {
     /// Asks about the next count down that gains threads, or else one fewer.
     pub(super) fn fewer(self, summary: Summary) -> Result<Option<(Fewer, Reach)>, Diagnostic> {
         let target = self.run.program.target;
-        let threads = |registers| Summary::threads_for(target, registers, summary.half_registers.min(registers));
+        let within = |registers| {
+            let mut used = summary.used;
+            for &ClassInfo { class, .. } in target.budgeted_classes() {
+                used[class] = used[class].min(self.run.program.class_registers(class, registers));
+            }
+            used
+        };
+        let threads = |registers| target.occupancy(&within(registers));
         let mut counts = (1..summary.registers).rev();
         let Some(registers) = counts.clone().find(|&fewer| threads(fewer) > summary.threads).or(counts.next()) else {
             return Ok(None);
         };
         let mut answer = self.place_within(self.solver.allocation.problem(), registers)?;
         // A budget limits the half registers too.
-        if let (Reach::Possible(positions), true) = (&answer, summary.half_registers > registers) {
-            answer = self.place_halves_within(positions, registers)?;
+        let halves =
+            target.class_of(ClassKind::Half).filter(|&halves| within(registers)[halves] < summary.used[halves]);
+        if let (Reach::Possible(positions), Some(halves)) = (&answer, halves) {
+            answer = self.place_halves_within(positions, halves, registers)?;
         }
         let strategy = match answer {
             Reach::Possible(_) => self.run.strategy_within(registers, summary)?,
@@ -49,10 +58,13 @@ impl Crowding<'_> {
         Ok(answer)
     }
 
-    fn place_halves_within(self, positions: &[Option<u32>], registers: u32) -> Result<Reach, Diagnostic> {
-        let target = self.run.program.target;
-        let halves = target.class_of(ClassKind::Half).expect("a run that uses half registers has a class of them");
-        let (class, room) = (ClassId::new(halves.index()), target.class_bytes(halves, registers));
+    fn place_halves_within(
+        self,
+        positions: &[Option<u32>],
+        halves: RegClass,
+        registers: u32,
+    ) -> Result<Reach, Diagnostic> {
+        let (class, room) = (ClassId::new(halves.index()), self.run.program.class_bytes(halves, registers));
         let mut problem = self.solver.allocation.problem().clone();
         problem.resize_class(class, room).map_err(Diagnostic::internal)?;
         let end = problem.classes()[class.index()].start + room;
@@ -70,7 +82,7 @@ impl Crowding<'_> {
     }
 
     fn plainly_impossible(self, problem: &Problem, class: RegClass, registers: u32) -> Option<Reach> {
-        let (_, crowd) = self.overflow(problem, class, self.run.program.target.class_bytes(class, registers))?;
+        let (_, crowd) = self.overflow(problem, class, self.run.program.class_bytes(class, registers))?;
         Some(Reach::Impossible(Proof::Crowd(crowd)))
     }
 }

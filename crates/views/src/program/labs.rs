@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use regscope_classic::NodeId;
-use regscope_ir::{BlockId, InstrId, OpKind, Place, RegClass, ValueId, byte_span, bytes_mask, literal_part};
+use regscope_ir::{BlockId, InstrId, OpKind, Place, RegClass, Type, ValueId, byte_span, bytes_mask, literal_part};
 use regscope_pipeline::scheduler_input;
 use regscope_scene::{Lab, Options};
 use regscope_schedule::{Id, Kind};
@@ -144,7 +144,7 @@ impl Run {
             }
         };
         for copy in edge.moving() {
-            for byte in (0..16).step_by(grain as usize).filter(|byte| copy.mask >> byte & 1 == 1) {
+            for byte in (0..Type::MAX_BYTES as i32).step_by(grain as usize).filter(|byte| copy.mask >> byte & 1 == 1) {
                 let (to, from) = (copy.to.plus(byte), copy.from.map(|from| from.plus(byte)));
                 let (ty, mask) = (program.value(copy.value).ty, bytes_mask(grain) << byte);
                 let literal = |symbol| literal_part(program.symbol(symbol), ty, mask);
@@ -168,7 +168,7 @@ impl Run {
 
     /// The final allocation as claims and releases, with each three-source instruction checked for conflicts.
     fn banks_text(&self) -> Option<String> {
-        let (last, hardware) = (self.steps.len() - 1, self.program.target.name.strip_prefix("intel-")?);
+        let (last, hardware) = (self.steps.len() - 1, self.program.target.banks?.name().to_ascii_lowercase());
         let (round, mut held) = (self.round_at(last), Vec::new());
         let mut text = format!("banks\nhardware {hardware}\nregisters {}\n", self.compiled.budget);
         let first_register = |value: ValueId, mask| {
@@ -186,7 +186,7 @@ impl Run {
             }
             let mut now: Vec<(i32, ValueId)> = Vec::new();
             for (value, mask) in round.sheet.live(row) {
-                for register in (0..4)
+                for register in (0..byte_span(mask).end.div_ceil(4))
                     .filter_map(|lane| first_register(value, Some(mask & 0xf << (4 * lane)).filter(|&part| part != 0)?))
                 {
                     now.extend(now.iter().all(|&(taken, _)| taken != register).then_some((register, value)));

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use regscope_classic::NodeId;
-use regscope_ir::{ClassKind, Place, RegClass, ValueId};
+use regscope_ir::{ClassKind, Place, RegClass, ValueId, byte_span};
 use regscope_scene::{Font, Ink, Paint, Pen, Point, Rect, Size, Subject};
 
 use super::machine::traffic;
@@ -78,11 +78,7 @@ pub(super) fn draw_machine(stage: &Stage, pen: &mut Pen, index: u32) {
         for byte in bytes.step_by(machine.grain as usize) {
             let place = Place { class, byte: byte as i32 };
             let Some(ValueId(node)) = machine.holder(place, index, true) else { continue };
-            let is_new = writes.iter().any(|&((to, mask), _)| {
-                to.class == class
-                    && (0..16).contains(&(place.byte - to.byte))
-                    && mask >> (place.byte - to.byte) & 1 == 1
-            });
+            let is_new = writes.iter().any(|&((to, mask), _)| place.shared_bytes(1, to, mask) != 0);
             let (node, is_live) = (NodeId(node), machine.is_needed(place, code, (line, block)));
             match holdings.last_mut() {
                 Some(last)
@@ -99,7 +95,7 @@ pub(super) fn draw_machine(stage: &Stage, pen: &mut Pen, index: u32) {
         "after {}",
         code.line_text(&run.program, &code.blocks[block as usize], &code.lines[line as usize])
     ));
-    let focus = writes.first().map(|&((place, mask), _)| place.plus(mask.trailing_zeros() as i32 % 16));
+    let focus = writes.first().map(|&((place, mask), _)| place.plus(byte_span(mask).start as i32));
     draw(
         stage,
         pen,

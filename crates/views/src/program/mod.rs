@@ -39,7 +39,7 @@ use std::cell::{OnceCell, RefCell};
 
 pub use fewer::Fewer;
 use regscope_classic::NodeId;
-use regscope_ir::{ClassKind, InstrId, Place, RegClass, TARGETS};
+use regscope_ir::{InstrId, Place, RegClass, TARGETS};
 use regscope_scene::{
     Action, Control, ControlKind, Figure, Lab, Look, MarkKind, Note, Options, Outline, Pen, Position, Question,
     Sentence, Subject, Task, Verdict,
@@ -105,10 +105,10 @@ impl Run {
             return Vec::new();
         };
         let threads = format!("{}s", target.thread_noun);
+        let others = target.budgeted_classes().skip(1);
+        let others = others.map(|info| Figure::new(&format!("{} registers", info.name), summary.used[info.class]));
         let figures = [
-            ("registers", summary.registers, true),
-            ("half registers", summary.half_registers, target.class_of(ClassKind::Half).is_some()),
-            (&threads, summary.threads, !target.thread_steps.is_empty()),
+            (threads.as_str(), summary.threads, !target.thread_steps.is_empty()),
             ("spills", summary.spills, true),
             ("reloads", summary.fills, true),
             ("moves", summary.moves, true),
@@ -118,7 +118,8 @@ impl Run {
             ("instructions", summary.instructions, true),
             ("rounds", self.compiled.rounds, true),
         ];
-        figures.iter().filter(|figure| figure.2).map(|&(name, value, _)| Figure::new(name, value)).collect()
+        let figures = figures.iter().filter(|figure| figure.2).map(|&(name, value, _)| Figure::new(name, value));
+        [Figure::new("registers", summary.registers)].into_iter().chain(others).chain(figures).collect()
     }
 
     fn controls(&self) -> Vec<Control> {

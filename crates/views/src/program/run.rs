@@ -255,7 +255,7 @@ impl Run {
 
     /// The bytes of the general file that are open in a round.
     pub(super) fn room(&self, round: u32) -> u32 {
-        self.program.target.class_bytes(RegClass::GENERAL, self.compiled.registers_in(round))
+        self.program.class_bytes(RegClass::GENERAL, self.compiled.registers_in(round))
     }
 
     /// What 32 bits of the general file are called.

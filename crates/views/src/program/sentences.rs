@@ -271,7 +271,7 @@ impl Run {
         let culprits =
             self.explains_searches().then(|| self.with_search(step, &|lcra, step| lcra.mentions(&lcra.culprits(step))));
         let registers = self.compiled.registers_in(self.steps.round_at(step));
-        let obstacle = if len > self.program.target.class_bytes(facts.class, registers) {
+        let obstacle = if len > self.program.class_bytes(facts.class, registers) {
             "That is more than there is.".into()
         } else {
             format!("Every start is ruled out by {}.", culprits.flatten().unwrap_or_else(|| "a neighbour".into()))

@@ -216,8 +216,7 @@ impl Crowding<'_> {
                 .filter(|class| !class.is_special())
                 .collect(),
         };
-        let room =
-            |class| self.run.program.target.class_bytes(class, self.run.compiled.registers_in(self.round.number));
+        let room = |class| self.run.program.class_bytes(class, self.run.compiled.registers_in(self.round.number));
         if let Some((row, crowd)) = classes.iter().find_map(|&class| self.overflow(problem, class, room(class))) {
             check_overflow(problem, &crowd).map_err(Diagnostic::internal)?;
             let nodes = crowd.nodes();

@@ -104,7 +104,7 @@ impl Allocation<'_> {
         self.lift_all();
         // A fault in the fixed nodes was reported before any arrangement was tried.
         _ = self.place_fixed(&mut Untraced);
-        self.placer.open_registers(self.job.program.target, self.job.budget);
+        self.placer.open_registers(self.job.program, self.job.budget);
         Arrangement::default()
     }
 
@@ -112,7 +112,7 @@ impl Allocation<'_> {
         self.placer.put(&self.nodes, node, byte);
         arrangement.steps.push((node, byte, choice));
         let end = byte + self.nodes[node].shape.len;
-        if self.nodes[node].class == RegClass::GENERAL {
+        if self.nodes[node].class.storage() == RegClass::GENERAL {
             arrangement.registers =
                 arrangement.registers.max(end.div_ceil(self.job.program.target.general().register_bytes));
         }

@@ -75,7 +75,7 @@ impl Pressure {
                 );
             }
         }
-        let bytes = allocation.job.program.target.class_bytes(gauge.class(), allocation.job.budget) as i32;
+        let bytes = allocation.job.program.class_bytes(gauge.class(), allocation.job.budget) as i32;
         // The last register of an odd budget may be too short for a wide node's rounding, and still hold it.
         let room = if gauge == Gauge::Wide && bytes % 16 == 12 { bytes + 4 } else { bytes };
         let mut level = -room;
