@@ -63,7 +63,7 @@ pub struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    /// Reads UTF-8 text, or a SPIR-V module.
+    /// Reads text that is known to be UTF-8, or a SPIR-V module. Any other bytes go through [`Reader::of_file`].
     pub fn new(mut source: impl BufRead + 'a) -> Self {
         let is_binary = source.fill_buf().is_ok_and(is_binary);
         Self {

@@ -28,7 +28,7 @@ impl Server {
         self.answer(id, request, host).unwrap_or_else(Reply::Refused)
     }
 
-    /// Keeps the inputs of a file, already inflated. The page holds a whole file at once, so the limit is on all of it.
+    /// Keeps the inputs of a file, already inflated and decoded. The page holds a whole file at once, so the limit is on all of it.
     pub fn unpack(&mut self, id: u32, bytes: &[u8]) -> Reply {
         if let Err(why) = limits::INPUT_BYTES.check(bytes.len()) {
             return Reply::Refused(why.into());

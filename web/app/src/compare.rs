@@ -1,12 +1,14 @@
 //! Two runs side by side. The left is the workbench's own; the right is a copy with its own options.
 
 use regscope_scene::{Figure, Place, Position, Reply, Request};
-use regscope_ui::{Panel, Player, Stage, StageProps, Start, StatusLine, StepSentence, handle_key, use_stage};
+use regscope_ui::{
+    Panel, Player, RunOptions, Stage, StageProps, Start, StatusLine, StepSentence, handle_key, use_stage,
+};
 use yew::prelude::*;
 
 use crate::desk::Desk;
 use crate::theme::use_theme;
-use crate::toolbar::{RunOptions, Summary};
+use crate::toolbar::Summary;
 
 #[derive(Properties, PartialEq)]
 pub struct Props {

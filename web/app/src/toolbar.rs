@@ -1,7 +1,7 @@
 //! A run's options, its phases and its result.
 
 use regscope_scene::{Control, Phase, Position};
-pub use regscope_ui::RunOptions;
+use regscope_ui::RunOptions;
 use regscope_ui::{Choice, StageProps, Status, use_stage};
 use yew::prelude::*;
 
