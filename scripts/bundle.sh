@@ -56,7 +56,7 @@ bundle_package() {
 
 write_types() {
   tsc --noCheck --noEmit false --declaration --emitDeclarationOnly --rootDir . --outDir target/types
-  cp target/types/web/api/{error,options,results}.d.ts "$site/api/"
+  cp target/types/web/api/{choices,error,options,results}.d.ts "$site/api/"
   cp target/types/web/api/index.d.ts "$site/api/regscope.d.ts"
   cp target/types/web/glue/element.d.ts "$site/api/element.d.ts"
 }

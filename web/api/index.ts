@@ -7,6 +7,7 @@ import type { Input, Look, Options, Step } from "./options.ts";
 import type { Explanation, Outline, Refusal, RunResult, State, Tagged } from "./results.ts";
 
 export { RegscopeError };
+export type * from "./choices.ts";
 export type * from "./options.ts";
 export type * from "./results.ts";
 
@@ -109,8 +110,8 @@ function frontEndFor(inputs: Inputs): Promise<object> | undefined {
 }
 
 async function open(input: Input, options: Options): Promise<Inputs> {
-  const { target, registers, strategy, spillRule, entry, stage, whatIf = [], set } = options;
-  const named = Object.entries({ target, registers, strategy, "spill-rule": spillRule, entry, stage, ...set });
+  const { target, registers, strategy, scheduler, unwritten, spillRule, entry, stage, whatIf = [], set } = options;
+  const named = Object.entries({ target, registers, strategy, scheduler, unwritten, "spill-rule": spillRule, entry, stage, ...set });
   const pairs = [...named, ...whatIf.map((edit) => ["what-if", edit])].flatMap(([key, value]) => [`${key}`, `${value ?? ""}`]);
   const [bytes, { Inputs }] = [bytesOf(input), await engine.load()];
   return guarded(() => new Inputs(bytes, pairs));

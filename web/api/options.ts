@@ -1,10 +1,17 @@
+import type { Scheduler, Strategy, Unwritten } from "./choices.ts";
+
 /** Any input as text, or a file's bytes, which may be gzipped or SPIR-V. An object stands for its JSON. */
 export type Input = string | Uint8Array | ArrayBuffer | object;
 
 export interface Options {
   target?: string;
   registers?: number;
-  strategy?: "classic" | "tuned";
+  /** The allocator. Inputs other than programs and shaders take "classic" or "tuned". */
+  strategy?: Strategy;
+  /** How instructions are ordered on a target with delays. */
+  scheduler?: Scheduler;
+  /** Whether bytes that are read but never written are live. */
+  unwritten?: Unwritten;
   spillRule?: "2019" | "2022" | "neighbour";
   /** A shader's entry point. */
   entry?: string;

@@ -1,10 +1,13 @@
 use std::path::PathBuf;
 
+use clap::builder::{PossibleValue, PossibleValuesParser};
 use clap::{Args, Parser, Subcommand};
 use clap_complete::Shell;
 use regscope_import::Document;
 use regscope_link::Workspace;
+use regscope_pipeline::{Scheduler, Strategy, Unwritten};
 use regscope_scene::Options;
+use regscope_session::allocators;
 use regscope_session::typed_what_if;
 use regscope_still::{HEIGHT, WIDTH};
 
@@ -61,9 +64,15 @@ pub struct Input {
     /// The register budget
     #[arg(long, value_name = "N")]
     registers: Option<u32>,
-    /// What the original does, or our best [default: classic]
-    #[arg(long, value_parser = Options::STRATEGIES, ignore_case = true)]
+    /// The allocator. Inputs other than programs and shaders take classic or tuned [default: classic]
+    #[arg(long, value_parser = strategies(), ignore_case = true)]
     strategy: Option<String>,
+    /// How instructions are ordered on a target with delays [default: pressure for tuned, or else latency]
+    #[arg(long, value_parser = Scheduler::ALL.map(Scheduler::name), ignore_case = true)]
+    scheduler: Option<String>,
+    /// Whether bytes that are read but never written are live [default: live for classic on Mesa's programs, or else dead]
+    #[arg(long, value_parser = Unwritten::ALL.map(Unwritten::name), ignore_case = true)]
+    unwritten: Option<String>,
     /// How a victim is chosen [default: 2022 for classic, neighbour for tuned]
     #[arg(long, value_name = "RULE", value_parser = ["2019", "2022", "neighbour"], ignore_case = true)]
     spill_rule: Option<String>,
@@ -84,6 +93,13 @@ pub struct Input {
     pub id: Option<String>,
 }
 
+fn strategies() -> PossibleValuesParser {
+    let value = |strategy: &Strategy| {
+        PossibleValue::new(strategy.name).help(format!("{}: {}", strategy.title, strategy.algorithm))
+    };
+    PossibleValuesParser::new(allocators::strategies().map(value))
+}
+
 impl Input {
     /// Adds the what-ifs, whose meaning depends on the input. They follow those of a workspace file.
     pub fn with_what_ifs(&self, options: Options, document: &Document) -> Options {
@@ -97,6 +113,8 @@ impl Input {
             (Options::TARGET, &self.target),
             (Options::REGISTERS, &self.registers.map(|count| count.to_string())),
             (Options::STRATEGY, &self.strategy.as_deref().map(str::to_ascii_lowercase)),
+            (Options::SCHEDULER, &self.scheduler.as_deref().map(str::to_ascii_lowercase)),
+            (Options::UNWRITTEN, &self.unwritten.as_deref().map(str::to_ascii_lowercase)),
             (Options::SPILL_RULE, &self.spill_rule.as_deref().map(str::to_ascii_lowercase)),
             ("entry", &self.entry),
             ("stage", &self.stage),

@@ -27,6 +27,8 @@ pub struct Outcome {
     pub order: Vec<InstrId>,
     /// About how much work it was, where an instruction counts 64. This sets how many fixes are tried.
     pub effort: u64,
+    /// How many times allocation began, or went on after a spill. It is 1 for an allocator that makes one pass.
+    pub rounds: u32,
     pub result: Result<Code, Failure>,
 }
 

@@ -13,9 +13,13 @@ impl Options {
     pub const ENTRY: &str = "entry";
     pub const STAGE: &str = "stage";
     pub const STRATEGY: &str = "strategy";
-    /// The values of [`Options::STRATEGY`]. The first is the default.
+    /// The values of [`Options::STRATEGY`] in every lab but that of programs, which has its own list. The first is the default.
     pub const STRATEGIES: [&str; 2] = ["classic", "tuned"];
     pub const SPILL_RULE: &str = "spill-rule";
+    /// How a program's instructions are ordered before allocation.
+    pub const SCHEDULER: &str = "scheduler";
+    /// Whether bytes that are read but never written are live.
+    pub const UNWRITTEN: &str = "unwritten";
     /// An edit made by hand or by a fix, in words such as `pin %a r0.x`. There may be many, and they apply in order.
     pub const WHAT_IF: &str = "what-if";
 

@@ -48,8 +48,8 @@ pub enum Request {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Reply {
     Refused(Refusal),
-    /// The request is about a lab that this engine does not have. The worker hands it to that lab's engine.
-    Elsewhere(Lab),
+    /// The request is about a lab or an allocator that this engine lacks. The worker hands it to the module of this name.
+    Elsewhere(String),
     Progress(String),
     Opened(Outline),
     Options(Vec<OptionStatus>),

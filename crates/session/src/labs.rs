@@ -5,6 +5,7 @@ use regscope_import::{Diagnostic, Document};
 use regscope_scene::{Difficulty, Lab, Options};
 use regscope_views::Recording;
 
+use crate::allocators::{self, Recorder};
 use crate::{Host, banks, copies, following, lcra, mesa_log, program, schedule, shader};
 
 pub(crate) type Recorded = Result<Box<dyn Recording>, Diagnostic>;
@@ -13,29 +14,54 @@ pub(crate) type Recorded = Result<Box<dyn Recording>, Diagnostic>;
 pub struct Runner {
     pub(crate) lab: Lab,
     /// Runs an input with the recording sink, and checks the result.
-    pub(crate) record: fn(&Document, &Options, &mut Host) -> Recorded,
+    pub(crate) record: fn(&Document, &Options, &[Recorder], &mut Host) -> Recorded,
+    /// The allocators that it can record a program with.
+    pub(crate) allocators: &'static [Recorder],
     /// Reads what its what-ifs can name, if it has any.
     pub(crate) subjects: Option<following::ReadSubjects>,
     generate: fn(&mut fastrand::Rng, Difficulty) -> String,
 }
 
-pub const PROGRAM: Runner = Runner {
-    lab: Lab::Program,
-    record: record_program,
-    subjects: Some(following::program::subjects),
-    generate: program::exercise,
-};
+pub const PROGRAM: Runner = program(&allocators::RECORDERS);
+/// The program lab, with only some of the allocators.
+pub const fn program(allocators: &'static [Recorder]) -> Runner {
+    Runner {
+        lab: Lab::Program,
+        record: record_program,
+        allocators,
+        subjects: Some(following::program::subjects),
+        generate: program::exercise,
+    }
+}
+
 pub const LCRA: Runner = Runner {
     lab: Lab::Lcra,
-    record: lcra::record,
-    subjects: Some(following::lcra::subjects),
+    record: |document, options, _, host| lcra::record(document, options, host),
+    allocators: &[],
+    subjects: Some(|document, options, _, host| following::lcra::subjects(document, options, host)),
     generate: lcra::exercise,
 };
-pub const BANKS: Runner = Runner { lab: Lab::Banks, record: banks::record, subjects: None, generate: banks::exercise };
-pub const SCHEDULE: Runner =
-    Runner { lab: Lab::Schedule, record: schedule::record, subjects: None, generate: schedule::exercise };
-pub const COPIES: Runner =
-    Runner { lab: Lab::Copies, record: copies::record, subjects: None, generate: copies::exercise };
+pub const BANKS: Runner = Runner {
+    lab: Lab::Banks,
+    record: |document, options, _, host| banks::record(document, options, host),
+    allocators: &[],
+    subjects: None,
+    generate: banks::exercise,
+};
+pub const SCHEDULE: Runner = Runner {
+    lab: Lab::Schedule,
+    record: |document, options, _, host| schedule::record(document, options, host),
+    allocators: &[],
+    subjects: None,
+    generate: schedule::exercise,
+};
+pub const COPIES: Runner = Runner {
+    lab: Lab::Copies,
+    record: |document, options, _, host| copies::record(document, options, host),
+    allocators: &[],
+    subjects: None,
+    generate: copies::exercise,
+};
 pub const ALL: [Runner; 5] = [PROGRAM, LCRA, BANKS, SCHEDULE, COPIES];
 
 impl Runner {
@@ -47,16 +73,22 @@ impl Runner {
         runners.iter().copied().find(|runner| runner.lab == lab)
     }
 
+    /// The module to turn to, if the options ask for an allocator that this runner lacks.
+    pub(crate) fn elsewhere(self, options: &Options) -> Option<&'static str> {
+        let chosen = program::chosen(options).ok().filter(|_| self.lab == Lab::Program)?;
+        Recorder::among(self.allocators, allocators::NAMES[chosen]).is_none().then_some(allocators::MODULES[chosen])
+    }
+
     /// One seed gives one input on every machine, so a generator draws only `u32`s and narrower.
     pub(crate) fn exercise(self, seed: u32, difficulty: Difficulty) -> String {
         (self.generate)(&mut fastrand::Rng::with_seed(seed.into()), difficulty)
     }
 }
 
-fn record_program(document: &Document, options: &Options, host: &mut Host) -> Recorded {
+fn record_program(document: &Document, options: &Options, allocators: &[Recorder], host: &mut Host) -> Recorded {
     match document.shader {
-        Some(language) => shader::record(document, language, options, host),
-        None if is_stage(document) => mesa_log::record(document, options, host),
-        None => program::record(document, options, host),
+        Some(language) => shader::record(document, language, options, allocators, host),
+        None if is_stage(document) => mesa_log::record(document, options, allocators, host),
+        None => program::record(document, options, allocators, host),
     }
 }

@@ -3,6 +3,7 @@
 //! This is the one place where import, engines, checkers and views meet. The command line, the JavaScript API and the
 //! worker are thin shells around it.
 
+pub mod allocators;
 mod following;
 mod host;
 pub mod labs;

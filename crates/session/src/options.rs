@@ -4,8 +4,18 @@ use regscope_import::Diagnostic;
 use regscope_lcra::SpillRule;
 use regscope_scene::Options;
 
+use crate::{allocators, program};
+
+/// Which of its two strategies one of the small labs follows.
 pub(crate) fn is_tuned(options: &Options) -> Result<bool, Diagnostic> {
-    Ok(choice(options, Options::STRATEGY, &Options::STRATEGIES)? == Some(1))
+    match choice(options, Options::STRATEGY, &Options::STRATEGIES) {
+        Err(_) if let Ok(index) = program::chosen(options) => Err(Diagnostic::new(format!(
+            "{} allocates whole programs; for this input, strategy must be one of {}",
+            allocators::NAMES[index],
+            Options::STRATEGIES.join(", ")
+        ))),
+        chosen => Ok(chosen? == Some(1)),
+    }
 }
 
 pub(crate) fn spill_rule(options: &Options) -> Result<SpillRule, Diagnostic> {

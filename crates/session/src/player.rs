@@ -32,7 +32,7 @@ impl Player {
         host: &mut Host,
     ) -> Result<Self, Diagnostic> {
         following::refuse_unusable(document, options)?;
-        let recording = (runner.record)(document, options, host)?;
+        let recording = (runner.record)(document, options, runner.allocators, host)?;
         Ok(Self { outline: recording.outline(), recording, statuses: Vec::new() })
     }
 

@@ -19,7 +19,7 @@ impl Default for Server {
 }
 
 impl Server {
-    /// A request for any other lab gives [`Reply::Elsewhere`].
+    /// A request for any other lab, or for an allocator that these lack, gives [`Reply::Elsewhere`].
     pub fn new(labs: &'static [Runner]) -> Self {
         Self { labs, runs: Vec::new(), files: Vec::new() }
     }
@@ -45,7 +45,12 @@ impl Server {
                 limits::INPUT_BYTES.check(source.len())?;
                 let picked = Picked::from(&source, &options)?;
                 let lab = picked.document.lab;
-                let Some(runner) = Runner::among(self.labs, lab) else { return Ok(Reply::Elsewhere(lab)) };
+                let Some(runner) = Runner::among(self.labs, lab) else {
+                    return Ok(Reply::Elsewhere(lab.keyword().into()));
+                };
+                if let Some(module) = runner.elsewhere(&options) {
+                    return Ok(Reply::Elsewhere(module.into()));
+                }
                 let player = Player::follow(runner, picked, &options, host)?;
                 let outline = player.outline().clone();
                 self.runs.push((id, player));
@@ -76,7 +81,9 @@ impl Server {
             Request::Task => Reply::Task(self.run(id)?.recording.task()),
             Request::Grade(answer) => Reply::Verdict(self.run(id)?.recording.grade(&answer)),
             Request::Exercise { lab, seed, difficulty } => Runner::among(self.labs, lab)
-                .map_or(Reply::Elsewhere(lab), |runner| Reply::Text(runner.exercise(seed, difficulty))),
+                .map_or(Reply::Elsewhere(lab.keyword().into()), |runner| {
+                    Reply::Text(runner.exercise(seed, difficulty))
+                }),
             Request::Entry(index) => {
                 let file = self.files.iter().find(|&&(file, _)| file == id);
                 let input = file.and_then(|(_, inputs)| inputs.get(index as usize)).ok_or_else(closed)?;

@@ -16,5 +16,6 @@ pub mod lcra;
 pub mod mesa_log;
 pub mod program;
 pub mod schedule;
+pub mod shader;
 
 pub use recording::{Demand, Recording};

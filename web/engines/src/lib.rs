@@ -82,7 +82,7 @@ impl Engine {
         let mut host = Host { progress: Some(&mut progress), lower_shader: Some(&lower), ..Host::default() };
         match self.server.handle(id, request, &mut host) {
             _ if lacks_front_end.get() => SHADER_MODULE.into(),
-            Reply::Elsewhere(lab) => lab.keyword().into(),
+            Reply::Elsewhere(module) => module.into(),
             reply => to_js(&reply),
         }
     }

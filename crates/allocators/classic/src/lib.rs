@@ -154,7 +154,13 @@ impl Compiled {
 impl From<Compiled> for Outcome {
     fn from(compiled: Compiled) -> Self {
         let effort = compiled.effort();
-        Self { budget: compiled.budget, order: compiled.timeline.order, effort, result: compiled.result }
+        Self {
+            budget: compiled.budget,
+            order: compiled.timeline.order,
+            effort,
+            rounds: compiled.rounds,
+            result: compiled.result,
+        }
     }
 }
 

@@ -16,10 +16,10 @@ pub use what_ifs::typed_what_if;
 pub(crate) use what_ifs::{ReadSubjects, for_recovered_program, refuse_unusable};
 
 use crate::labs::Runner;
-use crate::{Host, Player};
+use crate::{Host, Player, allocators};
 
 /// The options that one input takes and another may refuse. Of two that clash, the earlier is kept.
-const MAY_LAPSE: [&str; 4] = [Options::TARGET, Options::ENTRY, Options::STAGE, Options::REGISTERS];
+const MAY_LAPSE: [&str; 5] = [Options::TARGET, Options::ENTRY, Options::STAGE, Options::REGISTERS, Options::STRATEGY];
 
 /// Runs an input with those of its options that still apply.
 pub(crate) fn open(
@@ -55,6 +55,7 @@ fn may_suit_another_input(OptionStatus { key, value, .. }: &OptionStatus) -> boo
     match key.as_str() {
         Options::TARGET => Target::named(value).is_some() || overrides::is_intel(value),
         Options::REGISTERS => value.parse::<u32>().is_ok(),
+        Options::STRATEGY => allocators::NAMES.iter().any(|name| name.eq_ignore_ascii_case(value)),
         _ => true,
     }
 }
@@ -81,7 +82,8 @@ impl Opening<'_, '_> {
     fn run_with_what_ifs(&mut self) -> Result<Player, Diagnostic> {
         let settings = self.in_force(0);
         if self.statuses.iter().any(is_what_if) {
-            let subjects = self.runner.subjects.map(|read| read(self.document, &settings, self.host));
+            let subjects =
+                self.runner.subjects.map(|read| read(self.document, &settings, self.runner.allocators, self.host));
             what_ifs::follow(subjects, &mut self.statuses);
         }
         let all = self.in_force(self.statuses.len());

@@ -10,12 +10,19 @@ use regscope_scene::Options;
 
 use super::referents::{Features, Referent, Referents, hash};
 use super::what_ifs::{Model, Subjects};
+use crate::allocators::Recorder;
+use crate::program::Setup;
 use crate::{Host, shader};
 
-pub(crate) fn subjects(document: &Document, settings: &Options, host: &mut Host) -> Result<Subjects, Diagnostic> {
+pub(crate) fn subjects(
+    document: &Document,
+    settings: &Options,
+    allocators: &[Recorder],
+    host: &mut Host,
+) -> Result<Subjects, Diagnostic> {
     let lowered = document.shader.map(|language| shader::lower(document, language, settings, host)).transpose()?;
     let (lowered, shader) = lowered.unzip();
-    let (program, settings) = crate::program::read(lowered.as_ref().unwrap_or(document), settings)?;
+    let Setup { program, settings, .. } = Setup::read(lowered.as_ref().unwrap_or(document), settings, allocators)?;
     let referents = Referents::new(referents(&program, shader.as_deref()));
     Ok(Subjects { referents, model: Box::new(Edited { program, settings, is_shader: shader.is_some() }) })
 }

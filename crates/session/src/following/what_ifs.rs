@@ -6,6 +6,7 @@ use regscope_scene::{Effect, Lab, OptionStatus, Options};
 
 use super::referents::{Referent, Referents};
 use crate::Host;
+use crate::allocators::Recorder;
 
 const NO_WHAT_IFS: &str = "only programs, shaders and LCRA problems have what-ifs";
 
@@ -115,7 +116,7 @@ pub(crate) struct Subjects {
     pub(super) referents: Referents,
 }
 
-pub(crate) type ReadSubjects = fn(&Document, &Options, &mut Host) -> Result<Subjects, Diagnostic>;
+pub(crate) type ReadSubjects = fn(&Document, &Options, &[Recorder], &mut Host) -> Result<Subjects, Diagnostic>;
 
 impl Subjects {
     /// Rewrites a what-if for this text, and applies it. One whose subject is not found keeps its words and its anchor.

@@ -8,6 +8,7 @@ use regscope_scene::Options;
 use regscope_views::Recording;
 use regscope_views::mesa_log::MesaRecording;
 
+use crate::allocators::Recorder;
 use crate::{Host, Report, following, program};
 
 pub(crate) fn run(document: &Document, options: &Options, host: &mut Host) -> Result<Report, Diagnostic> {
@@ -23,10 +24,12 @@ pub(crate) fn explain(document: &Document, options: &Options, host: &mut Host) -
 pub(crate) fn record(
     document: &Document,
     options: &Options,
+    allocators: &[Recorder],
     host: &mut Host,
 ) -> Result<Box<dyn Recording>, Diagnostic> {
     let stage = read(document, options)?;
-    let ours = needs_program(&stage, options).then(|| program::record(document, options, host)).transpose()?;
+    let ours =
+        needs_program(&stage, options).then(|| program::record(document, options, allocators, host)).transpose()?;
     Ok(Box::new(MesaRecording::new(stage, ours, following::for_recovered_program(options))))
 }
 

@@ -1,9 +1,9 @@
-use regscope_classic::Compiled;
 use regscope_import::Diagnostic;
 use regscope_ir::{ClassKind, Program};
-use regscope_pipeline::Failure;
+use regscope_pipeline::{Failure, Outcome};
 use serde_json::json;
 
+use super::Setup;
 use crate::Report;
 
 /// A failure as an error that points at its instruction.
@@ -16,8 +16,8 @@ pub(super) fn refusal(program: &Program, failure: Failure, budget: u32) -> Diagn
 }
 
 /// The result of a run that has passed its check.
-pub(super) fn of(program: &Program, compiled: &Compiled) -> Result<Report, Diagnostic> {
-    let code = compiled.result.as_ref().map_err(|&failure| refusal(program, failure, compiled.budget))?;
+pub(super) fn of(Setup { program, settings, .. }: &Setup, outcome: &Outcome) -> Result<Report, Diagnostic> {
+    let code = outcome.result.as_ref().map_err(|&failure| refusal(program, failure, outcome.budget))?;
     let (summary, target, listing) = (code.summary, program.target, code.listing(program));
     let figures = [
         ("threads", summary.threads, true),
@@ -28,14 +28,14 @@ pub(super) fn of(program: &Program, compiled: &Compiled) -> Result<Report, Diagn
         ("recomputes", summary.recomputes, summary.recomputes > 0),
         ("nops", summary.nops, target.has_delays),
         ("bank_conflicts", summary.bank_conflicts, target.banks.is_some()),
-        ("rounds", compiled.rounds, true),
+        ("rounds", outcome.rounds, true),
     ];
-    let mut fields = json!({ "checked": true, "target": target.name, "budget": compiled.budget });
-    let mut text = format!("{listing}\nChecked on {}, with a budget of {}\n", target.name, compiled.budget);
+    let mut fields = json!({ "checked": true, "target": target.name, "budget": outcome.budget });
+    let mut text = format!("{listing}\nChecked on {}, with a budget of {}\n", target.name, outcome.budget);
     fields["registers"] = summary.registers.into();
     fields["half_registers"] = target.class_of(ClassKind::Half).map_or(0, |halves| summary.used[halves]).into();
     for info in target.budgeted_classes() {
-        let (used, budget) = (summary.used[info.class], program.class_registers(info.class, compiled.budget));
+        let (used, budget) = (summary.used[info.class], program.class_registers(info.class, outcome.budget));
         fields["classes"][info.name] = json!({ "registers": used, "budget": budget });
         let name = if info == target.general() { "registers".into() } else { format!("{} registers", info.name) };
         text += &format!("  {name:<15} {used}\n");
@@ -46,6 +46,8 @@ pub(super) fn of(program: &Program, compiled: &Compiled) -> Result<Report, Diagn
             text += &format!("  {:<15} {figure}\n", name.replace('_', " "));
         }
     }
+    (fields["strategy"], fields["algorithm"]) = (settings.strategy.name.into(), settings.strategy.algorithm.into());
+    text += &format!("Allocated by {}: {}.\n", settings.strategy.name, settings.strategy.algorithm);
     if !program.title.is_empty() {
         fields["title"] = program.title.as_str().into();
     }

@@ -1,24 +1,34 @@
 //! A program's run, told in terms of the shader that it came from.
 
-use regscope_import::Diagnostic;
+mod lines;
+mod source_view;
+
+use regscope_import::{Diagnostic, Document};
 use regscope_ir::Program;
-use regscope_scene::shader::EntryPoint;
+use regscope_scene::shader::{EntryPoint, Language, Lowered};
 use regscope_scene::{
     Action, Block, Control, ControlKind, Look, Note, Options, Outline, Pen, Place, Position, Question, Sentence, Span,
     Subject, Task, Verdict, ViewInfo, mention,
 };
-use regscope_views::Recording;
 
-use super::lines::Lines;
-use super::source_view::SourceView;
-use super::{ENTRY, MODEL_NOTE, STAGE, Shader};
+use self::lines::Lines;
+use self::source_view::SourceView;
+use crate::Recording;
 
+pub const MODEL_NOTE: &str = "These figures come from Regscope's model of the target, not from the vendor's compiler.";
 const VIEW: &str = "source";
 const CODE_VIEW: &str = "code";
 const FINAL_VIEW: &str = "listing";
 const OPEN_PROGRAM: &str = "open-program";
 /// What a line of a listing is called as a subject. `Subject::Line` would be a line of the editor.
 const LISTING_LINE: &str = "shader line";
+
+/// A shader, and the program that it became.
+pub struct Shader {
+    pub language: Language,
+    pub lowered: Lowered,
+    pub program: Document,
+}
 
 pub struct ShaderRun {
     run: Box<dyn Recording>,
@@ -31,10 +41,16 @@ pub struct ShaderRun {
 }
 
 impl ShaderRun {
-    pub fn new(run: Box<dyn Recording>, shader: Shader, source: &str, options: &Options) -> Result<Self, Diagnostic> {
+    pub fn new(
+        run: Box<dyn Recording>,
+        shader: Shader,
+        source: &str,
+        options: &Options,
+        registers: Option<u32>,
+    ) -> Result<Self, Diagnostic> {
         let program = regscope_import::program::read(&shader.program, None)?;
         let lines = Lines::new(shader.lowered.listing.as_deref().unwrap_or(source).into(), &program, &run.demands());
-        let budget = crate::options::number(options, Options::REGISTERS)?.unwrap_or(program.target.default_registers);
+        let budget = registers.unwrap_or(program.target.default_registers);
         let widths = lines.text.lines().map(|line| line.len() + 3 * line.matches('\t').count());
         let widest_line = widths.max().unwrap_or(0);
         Ok(Self { run, shader, program, lines, options: options.clone(), budget, widest_line })
@@ -111,7 +127,9 @@ impl ShaderRun {
             entries.clear();
             stages.extend(lowered.entries.iter().map(|entry| (entry.stage.clone(), entry.stage.clone())));
         }
-        [choice(ENTRY, &self.entry().name, entries), choice(STAGE, &self.entry().stage, stages)].into_iter().flatten()
+        [choice(Options::ENTRY, &self.entry().name, entries), choice(Options::STAGE, &self.entry().stage, stages)]
+            .into_iter()
+            .flatten()
     }
 }
 

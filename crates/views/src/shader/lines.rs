@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use regscope_ir::{Program, ValueId};
-use regscope_views::Demand;
+
+use crate::Demand;
 
 #[derive(Clone, Default)]
 pub struct Line {

@@ -1,9 +1,9 @@
 //! The shader, with each line's register pressure in its gutter.
 
+use crate::style::{MARGIN, RADIUS, ROW, light};
+use crate::words::count;
 use regscope_ir::{Program, ValueId};
 use regscope_scene::{Font, Ink, Look, Paint, Pen, Point, Rect, Size, Subject};
-use regscope_views::style::{MARGIN, RADIUS, ROW, light};
-use regscope_views::words::count;
 
 use super::lines::{Line, Lines};
 

@@ -1,0 +1,91 @@
+//! The list of allocators. The strategy control, the command's help, the API's types, Compare, the fixes that try another
+//! allocator and the property tests all read it.
+
+use regscope_classic::Lcra;
+use regscope_diagnose::Roster;
+use regscope_import::Diagnostic;
+use regscope_pipeline::{Outcome, Strategy};
+
+use crate::labs::Recorded;
+use crate::program::{self, Setup};
+use crate::{Host, Report};
+
+pub const CLASSIC: Allocator = Allocator {
+    credit: "Midgard's",
+    module: "program",
+    recorder: Recorder { strategy: &regscope_classic::CLASSIC, record: program::record_classic },
+    run: program::timed::<Lcra>,
+    explain: program::explain_classic,
+};
+pub const TUNED: Allocator = Allocator {
+    credit: "Midgard's, improved",
+    recorder: Recorder { strategy: &regscope_classic::TUNED, ..CLASSIC.recorder },
+    ..CLASSIC
+};
+
+/// The first is the default.
+pub const ALL: [Allocator; 2] = [CLASSIC, TUNED];
+/// The one that spills least as a rule. It is the first that a fix or a comparison tries.
+const BEST: &str = TUNED.recorder.strategy.name;
+
+#[derive(Clone, Copy)]
+pub struct Allocator {
+    /// Whose algorithm it is, in a word or two beside its name.
+    pub credit: &'static str,
+    /// The figures' WebAssembly module that holds it.
+    pub module: &'static str,
+    pub recorder: Recorder,
+    /// Compiles without recording, under the host's clock.
+    pub(crate) run: fn(&Setup, &mut Host) -> Outcome,
+    pub(crate) explain: fn(Setup, &mut Host) -> Result<Report, Diagnostic>,
+}
+
+/// As much of an allocator as a figure needs. A module holds the code of only the recorders that it names.
+#[derive(Clone, Copy)]
+pub struct Recorder {
+    pub strategy: &'static Strategy,
+    /// Compiles with the recording sink, and checks the result.
+    pub(crate) record: fn(Setup, &mut Host) -> Recorded,
+}
+
+/// One field of each entry. It is worked out by the compiler, so naming it links nothing else of the list.
+macro_rules! column {
+    (|$entry:ident| $field:expr) => {{
+        let mut column = [{
+            let $entry = ALL[0];
+            $field
+        }; ALL.len()];
+        let mut index = 1;
+        while index < ALL.len() {
+            let $entry = ALL[index];
+            column[index] = $field;
+            index += 1;
+        }
+        column
+    }};
+}
+
+pub const NAMES: [&str; ALL.len()] = column!(|entry| entry.recorder.strategy.name);
+pub const RECORDERS: [Recorder; ALL.len()] = column!(|entry| entry.recorder);
+pub(crate) const MODULES: [&str; ALL.len()] = column!(|entry| entry.module);
+const CREDITS: [(&str, &str); ALL.len()] = column!(|entry| (entry.recorder.strategy.name, entry.credit));
+
+pub fn strategies() -> [&'static Strategy; ALL.len()] {
+    RECORDERS.map(|recorder| recorder.strategy)
+}
+
+impl Allocator {
+    pub(crate) fn of(strategy: &Strategy) -> Self {
+        ALL.into_iter().find(|entry| entry.recorder.strategy == strategy).expect("every strategy is in the list")
+    }
+}
+
+impl Recorder {
+    pub(crate) fn among(recorders: &[Self], name: &str) -> Option<Self> {
+        recorders.iter().copied().find(|recorder| recorder.strategy.name == name)
+    }
+}
+
+pub(crate) fn roster(recorders: &[Recorder]) -> Roster {
+    Roster { names: &CREDITS, best: BEST, linked: recorders.iter().map(|recorder| recorder.strategy).collect() }
+}
