@@ -25,6 +25,24 @@ impl SpillRule {
         }
     }
 
+    /// Whether every neighbour's constraints count towards a node's benefit.
+    #[inline]
+    pub fn counts_every_neighbour(self) -> bool {
+        self != Self::Of2019
+    }
+
+    /// Whether the constraints against `neighbour` count towards the benefit of spilling `node`.
+    #[inline]
+    pub fn counts(self, node: NodeId, neighbour: NodeId) -> bool {
+        self.counts_every_neighbour() || neighbour < node
+    }
+
+    /// Whether only the neighbours of the node that failed may be spilled.
+    #[inline]
+    pub fn spills_only_neighbours(self) -> bool {
+        self == Self::Neighbour
+    }
+
     pub fn benefit(self, constraints: u32, cost: i32) -> Benefit {
         let (constraints, cost) = (i64::from(constraints), i64::from(cost));
         match self {
@@ -39,6 +57,14 @@ impl SpillRule {
 pub struct Benefit {
     pub numerator: i64,
     pub denominator: i64,
+}
+
+impl Benefit {
+    /// The highest benefit wins, and the lowest node among equals.
+    #[inline]
+    pub fn rank(self, node: NodeId) -> (Self, Reverse<NodeId>) {
+        (self, Reverse(node))
+    }
 }
 
 impl Ord for Benefit {
@@ -71,9 +97,8 @@ pub struct SpillCandidate {
 }
 
 impl SpillCandidate {
-    /// The highest benefit wins, and the lowest node among equals.
     fn rank(&self) -> (Benefit, Reverse<NodeId>) {
-        (self.benefit, Reverse(self.node))
+        self.benefit.rank(self.node)
     }
 }
 
@@ -92,7 +117,7 @@ fn best_candidate(problem: &Problem, failed: NodeId, rule: SpillRule) -> Option<
     let graph = Graph::new(problem);
     let mut scorer = Scorer::new(problem, &graph, rule);
     // Merging a node's entries is the costly part, so it is done only for nodes whose ceiling could still win.
-    let ceiling = |node| (rule.benefit(graph.constraint_ceiling(node), problem.node(node).spill_cost), Reverse(node));
+    let ceiling = |node| rule.benefit(graph.constraint_ceiling(node), problem.node(node).spill_cost).rank(node);
     let eligible = scorer.eligible(failed);
     let favourite = eligible.iter().copied().max_by_key(|&node| ceiling(node))?;
     let mut best = scorer.score(favourite).map(|candidate| candidate.rank());
@@ -128,7 +153,7 @@ impl<'a> Scorer<'a> {
         let problem = self.problem;
         let class = problem.node(failed).class;
         let spillable = |&node: &NodeId| problem.node(node).class == class && problem.node(node).spill_cost >= 0;
-        if self.rule == SpillRule::Neighbour {
+        if self.rule.spills_only_neighbours() {
             self.neighbours.load(problem, self.graph, failed).iter().map(|(node, _)| node).filter(spillable).collect()
         } else {
             problem.node_ids().filter(spillable).collect()
@@ -139,7 +164,7 @@ impl<'a> Scorer<'a> {
     fn score(&mut self, node: NodeId) -> Option<SpillCandidate> {
         let neighbours = self.neighbours.load(self.problem, self.graph, node);
         neighbours.iter().next()?;
-        let counted = neighbours.iter().filter(|&(other, _)| self.rule != SpillRule::Of2019 || other < node);
+        let counted = neighbours.iter().filter(|&(other, _)| self.rule.counts(node, other));
         let constraints = counted.map(|(_, offsets)| offsets.count()).sum();
         let cost = self.problem.node(node).spill_cost;
         Some(SpillCandidate { node, constraints, cost, benefit: self.rule.benefit(constraints, cost) })

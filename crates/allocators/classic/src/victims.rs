@@ -60,7 +60,7 @@ impl Victims {
     /// Adds to, or with a `sign` of -1 takes from, the counts of a node's spillable neighbours. Gives their sum.
     fn adjust_neighbours(&mut self, nodes: &Nodes, node: NodeId, sign: i32) -> u32 {
         let marks = sign > 0 && self.is_ranked;
-        if self.rule != SpillRule::Of2019 && twin(nodes[node].class).is_none() {
+        if self.rule.counts_every_neighbour() && twin(nodes[node].class).is_none() {
             return match marks {
                 true => self.ranking.change_around::<true>(&self.spillable, nodes, node, sign),
                 false => self.ranking.change_around::<false>(&self.spillable, nodes, node, sign),
@@ -71,7 +71,7 @@ impl Victims {
         let mut sum = 0;
         for (other, offsets) in self.neighbours.iter() {
             sum += offsets.count();
-            if self.rule != SpillRule::Of2019 || other > node {
+            if self.rule.counts(other, node) {
                 self.ranking.change(other, sign * offsets.count() as i32);
             }
         }
@@ -138,12 +138,12 @@ impl Victims {
     pub fn choose(&mut self, nodes: &Nodes, class: RegClass, count: usize, best: &mut Vec<Candidate>) {
         best.clear();
         while best.len() < count {
-            let next = if self.rule == SpillRule::Neighbour {
+            let next = if self.rule.spills_only_neighbours() {
                 let is_open =
                     |node: &NodeId| nodes[*node].class == class && best.iter().all(|chosen| chosen.node != *node);
                 let around = self.blockers.iter().map(|(node, _)| node).filter(is_open);
                 let candidates = around.map(|node| self.ranking.candidate(node, self.rule));
-                candidates.max_by_key(|candidate| (candidate.benefit, !candidate.node.0))
+                candidates.max_by_key(|candidate| candidate.benefit.rank(candidate.node))
             } else {
                 self.ranking.best(class, self.rule)
             };
