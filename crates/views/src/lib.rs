@@ -4,6 +4,7 @@
 //! is on screen rather than what the input holds.
 
 pub mod chart;
+mod grid;
 mod ranking;
 mod recording;
 pub mod style;
@@ -11,6 +12,7 @@ mod sweep;
 pub mod words;
 
 pub mod banks;
+pub mod common;
 pub mod copies;
 pub mod lcra;
 pub mod mesa_log;

@@ -30,7 +30,7 @@ pub struct NamedBlock {
 
 impl NamedBlock {
     /// A repeated address write is named after the one that it repeats: `%i.mova'`, then `%i.mova'2`.
-    fn new(block: Block, graph: Graph, mut labels: Vec<Label>) -> Self {
+    pub fn new(block: Block, graph: Graph, mut labels: Vec<Label>) -> Self {
         let mut repeated = vec![0; labels.len()];
         for write in &graph.repeats {
             repeated[write.index()] += 1;

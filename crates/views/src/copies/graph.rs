@@ -4,6 +4,7 @@ use regscope_copies::CopyId;
 use regscope_copies::physical::{self, File, Reg};
 use regscope_copies::virtuals::{self, Flag, FlagSource, Place};
 use regscope_import::copies::Problem;
+use regscope_scene::Subject;
 
 use super::Code;
 
@@ -138,20 +139,26 @@ impl Sketch {
 
 impl Graph {
     pub fn new(problem: &Problem, code: &Code) -> Self {
-        let mut sketch = Sketch::default();
-        let prefixes = match problem {
-            Problem::Physical(problem) => {
-                sketch.add_physical(problem);
-                File::ALL.map(File::prefix).to_vec()
-            }
+        match problem {
+            Problem::Physical(problem) => Self::of_physical(problem),
             Problem::Virtual(problem) => {
+                let mut sketch = Sketch::default();
                 sketch.add_virtual(
                     problem,
                     if let Code::Virtual { lowered, .. } = code { lowered.temps.len() } else { 0 },
                 );
-                VIRTUAL_PREFIXES.to_vec()
+                Self::of_sketch(sketch, VIRTUAL_PREFIXES.to_vec())
             }
-        };
+        }
+    }
+
+    pub fn of_physical(problem: &physical::Problem) -> Self {
+        let mut sketch = Sketch::default();
+        sketch.add_physical(problem);
+        Self::of_sketch(sketch, File::ALL.map(File::prefix).to_vec())
+    }
+
+    fn of_sketch(sketch: Sketch, prefixes: Vec<&'static str>) -> Self {
         let mut keys: Vec<u64> = sketch.copies.iter().flat_map(|&(dst, src, _)| [dst, src]).collect();
         keys.extend(sketch.scratch.iter().map(|key| SCRATCH + key));
         keys.sort_unstable();
@@ -204,6 +211,15 @@ impl Graph {
     /// The register or scratch register with this key of file and number.
     pub fn find(&self, key: u64) -> Option<PlaceId> {
         [key, SCRATCH + key].iter().find_map(|key| self.keys.binary_search(key).ok()).map(PlaceId::new)
+    }
+
+    /// The register that a subject is, or starts in.
+    pub fn place_of(&self, subject: &Subject) -> Option<PlaceId> {
+        match subject {
+            Subject::Register(name) | Subject::Pair(name, _) => self.find_register(name),
+            Subject::Value(name) => self.find_value(name),
+            Subject::Line(_) | Subject::Item(..) => None,
+        }
     }
 
     pub fn find_register(&self, name: &str) -> Option<PlaceId> {

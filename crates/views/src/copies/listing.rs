@@ -3,6 +3,7 @@
 use regscope_copies::CopyId;
 use regscope_scene::{Font, Ink, Pen, Rect, Subject};
 
+use super::CopiesRecording;
 use super::moment::Moment;
 use super::timeline::{Act, Content};
 use crate::style::{self, MARGIN, ROW};
@@ -12,8 +13,8 @@ pub fn xors(x: &str, y: &str) -> [String; 3] {
     [(x, y), (y, x), (x, y)].map(|(dst, other)| format!("xor {dst}, {dst}, {other}"))
 }
 
-pub fn draw(moment: &Moment, pen: &mut Pen) {
-    let (run, graph, timeline) = (moment.run, moment.graph, moment.timeline);
+pub fn draw(run: &CopiesRecording, moment: &Moment, pen: &mut Pen) {
+    let (graph, timeline) = (moment.graph, moment.timeline);
     let shown = timeline.emitted[moment.step as usize] as usize;
     let total = timeline.emitted.last().map_or(0, |&total| total as usize);
     pen.caption(format!("{shown} of {total}"));

@@ -9,6 +9,7 @@ mod listing;
 mod moment;
 mod naive;
 mod notes;
+mod picture;
 mod registers;
 mod rings;
 mod sentences;
@@ -22,6 +23,7 @@ use graph::{Graph, PlaceId};
 use layout::Layout;
 use moment::Moment;
 use naive::Naive;
+pub(crate) use picture::CopyGraph;
 use regscope_copies::{CopyId, Role, Strategy};
 use regscope_import::Document;
 use regscope_import::copies::Input;
@@ -89,21 +91,16 @@ impl CopiesRecording {
         if self.mode.is_naive { &self.naive.timeline } else { &self.lowered }
     }
 
+    fn moment(&self, look: &Look) -> Moment<'_> {
+        Moment::new(&self.input.problem, &self.graph, self.timeline(), look)
+    }
+
     fn act(&self, step: u32) -> Act {
         self.timeline().acts[step as usize]
     }
 
     fn copy_text(&self, copy: CopyId) -> String {
         self.input.problem.copy_text(copy)
-    }
-
-    /// The register that a subject is, or starts in.
-    fn place_of(&self, subject: &Subject) -> Option<PlaceId> {
-        match subject {
-            Subject::Register(name) | Subject::Pair(name, _) => self.graph.find_register(name),
-            Subject::Value(name) => self.graph.find_value(name),
-            Subject::Line(_) | Subject::Item(..) => None,
-        }
     }
 
     fn phases(&self) -> Vec<Phase> {
@@ -201,13 +198,13 @@ impl Recording for CopiesRecording {
     }
 
     fn draw(&self, view: &str, look: &Look, pen: &mut Pen) {
-        let moment = Moment::new(self, look);
+        let moment = self.moment(look);
         match view {
-            "graph" => rings::draw(&moment, pen),
-            "strategies" => strategies::draw(&moment, pen),
-            "registers" => registers::draw(&moment, look.remaining, pen),
-            "listing" => listing::draw(&moment, pen),
-            _ => naive::draw(&moment, pen),
+            "graph" => rings::draw(&moment, &self.large_layout, pen),
+            "strategies" => strategies::draw(self, &moment, pen),
+            "registers" => registers::draw(self, &moment, look.remaining, pen),
+            "listing" => listing::draw(self, &moment, pen),
+            _ => naive::draw(self, &moment, pen),
         }
     }
 
@@ -220,11 +217,11 @@ impl Recording for CopiesRecording {
     }
 
     fn line_of(&self, subject: &Subject) -> Option<u32> {
-        self.input.line(self.graph.writer(self.place_of(subject)?)?)
+        self.input.line(self.graph.writer(self.graph.place_of(subject)?)?)
     }
 
     fn stops(&self, subject: &Subject) -> Vec<u32> {
-        let Some(place) = self.place_of(subject) else { return Vec::new() };
+        let Some(place) = self.graph.place_of(subject) else { return Vec::new() };
         let concerns = |act: Act| {
             let Some(edge) = act.copy().map(|copy| self.graph.edge(copy)) else { return false };
             let touches = matches!(act, Act::Instr { dst, src, .. } if dst == place || src == place);
@@ -243,7 +240,7 @@ impl Recording for CopiesRecording {
     }
 
     fn notes(&self, look: &Look) -> Vec<Note> {
-        notes::all(&Moment::new(self, look))
+        notes::all(self, &self.moment(look))
     }
 
     fn drag(&self, _: &Look, from: &Subject, to: &Subject) -> Result<Action, String> {

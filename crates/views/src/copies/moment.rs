@@ -1,14 +1,16 @@
 use regscope_copies::CopyId;
+use regscope_import::copies::Problem;
 use regscope_scene::{Font, Ink, Look, Paint, Pen, Rect, Subject};
 
-use super::CopiesRecording;
 use super::graph::{Graph, PlaceId, Value};
 use super::timeline::{Act, Content, Timeline};
 use crate::style::{self, RADIUS};
 
 /// A run as it stands at one position, with what is lit.
 pub struct Moment<'a> {
-    pub run: &'a CopiesRecording,
+    pub problem: &'a Problem,
+    /// Whether the copies run as written.
+    pub is_naive: bool,
     pub graph: &'a Graph,
     pub timeline: &'a Timeline,
     pub step: u32,
@@ -22,11 +24,11 @@ pub struct Moment<'a> {
 }
 
 impl<'a> Moment<'a> {
-    pub fn new(run: &'a CopiesRecording, look: &Look) -> Self {
-        let (graph, timeline, step) = (&run.graph, run.timeline(), look.position.step);
+    pub fn new(problem: &'a Problem, graph: &'a Graph, timeline: &'a Timeline, look: &Look) -> Self {
+        let (step, is_naive) = (look.position.step, matches!(timeline.acts.get(1), Some(Act::Naive(_))));
         let (mut lit_places, mut lit_values) = (Vec::new(), Vec::new());
         for subject in look.subjects() {
-            let place = run.place_of(subject);
+            let place = graph.place_of(subject);
             match subject {
                 Subject::Value(name) => lit_values.push(name.clone()),
                 Subject::Pair(_, name) => {
@@ -41,9 +43,21 @@ impl<'a> Moment<'a> {
                 }
             }
         }
-        let selected = look.selected.as_ref().and_then(|subject| run.place_of(subject));
+        let selected = look.selected.as_ref().and_then(|subject| graph.place_of(subject));
         let (detail, shows_hints) = (look.position.detail, look.shows_hints());
-        Self { run, graph, timeline, step, detail, act: run.act(step), selected, shows_hints, lit_places, lit_values }
+        Self {
+            problem,
+            is_naive,
+            graph,
+            timeline,
+            step,
+            detail,
+            act: timeline.acts[step as usize],
+            selected,
+            shows_hints,
+            lit_places,
+            lit_values,
+        }
     }
 
     pub fn content(&self, place: PlaceId) -> Content {

@@ -3,6 +3,7 @@
 use regscope_copies::CopyId;
 use regscope_scene::{Font, Ink, Paint, Pen, Rect};
 
+use super::CopiesRecording;
 use super::graph::{Graph, Value};
 use super::moment::Moment;
 use super::timeline::{Act, Content, Timeline};
@@ -41,8 +42,8 @@ impl Naive {
     }
 }
 
-pub fn draw(moment: &Moment, pen: &mut Pen) {
-    let (run, graph, naive) = (moment.run, moment.graph, &moment.run.naive);
+pub fn draw(run: &CopiesRecording, moment: &Moment, pen: &mut Pen) {
+    let (graph, naive) = (moment.graph, &run.naive);
     if graph.edges.is_empty() {
         return pen.placeholder("There are no copies to run.");
     }

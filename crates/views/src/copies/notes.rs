@@ -10,8 +10,7 @@ use super::moment::Moment;
 use super::{CopiesRecording, Mode, sentences};
 use crate::words::count;
 
-pub fn all(moment: &Moment) -> Vec<Note> {
-    let run = moment.run;
+pub fn all(run: &CopiesRecording, moment: &Moment) -> Vec<Note> {
     [swap(moment), selection(moment), shortage(run), saving(run), naive(run)].into_iter().flatten().collect()
 }
 
@@ -31,7 +30,10 @@ fn selection(moment: &Moment) -> Option<Note> {
     let (first, last) = (sentences::value(graph, Value::of(place)), sentences::value(graph, moment.goal(place)));
     let reason = format!("{name} starts with {first} and must end with {last}.");
     let remove = Action::Command(format!("{REMOVE}{name}"));
-    Some(Note::new("Selected", vec![Block::offer(Sentence::new(moment.run.copy_text(copy), reason), "Remove", remove)]))
+    Some(Note::new(
+        "Selected",
+        vec![Block::offer(Sentence::new(moment.problem.copy_text(copy), reason), "Remove", remove)],
+    ))
 }
 
 fn shortage(run: &CopiesRecording) -> Option<Note> {

@@ -3,6 +3,7 @@
 use regscope_copies::Role;
 use regscope_scene::{Font, Ink, Paint, Pen, Point, Rect, Size, Subject};
 
+use super::CopiesRecording;
 use super::graph::PlaceId;
 use super::moment::Moment;
 use super::timeline::{Act, Content};
@@ -34,7 +35,7 @@ impl Grid {
     }
 }
 
-pub fn draw(moment: &Moment, remaining: f32, pen: &mut Pen) {
+pub fn draw(run: &CopiesRecording, moment: &Moment, remaining: f32, pen: &mut Pen) {
     let (graph, area) = (moment.graph, pen.bounds().trim(MARGIN, 0.0, MARGIN - GAP, 0.0));
     let least = (graph.longest_constant as f32 * Font::BODY.advance() + 18.0).clamp(58.0, 110.0);
     let least = if graph.cell_count > 1000 { least.max(68.0) } else { least };
@@ -63,7 +64,7 @@ pub fn draw(moment: &Moment, remaining: f32, pen: &mut Pen) {
             draw_cell(moment, pen, &grid, place, is_written, is_written && remaining > 0.0);
         }
     }
-    let (cell, name) = (grid.cell(graph.cell_count), &moment.run.fresh_register);
+    let (cell, name) = (grid.cell(graph.cell_count), &run.fresh_register);
     pen.rect(cell, RADIUS, Paint::stroke(Ink::LINE, 1.0).dashed());
     pen.label(cell, &format!("+ {name}"), Font::LABEL.centred());
     pen.handle(cell, Subject::Register(name.clone()), format!("{name} is unused: drag to or from it to add a copy"));
@@ -106,7 +107,7 @@ fn draw_cell(moment: &Moment, pen: &mut Pen, grid: &Grid, place: PlaceId, is_wri
         if content != goal {
             label += &format!(" and must end with {}", moment.label(goal));
         }
-        let is_spoiled = moment.run.mode.is_naive && !is_waiting && content != goal;
+        let is_spoiled = moment.is_naive && !is_waiting && content != goal;
         if content == goal && writer.is_some() {
             pen.label(heading, "✓", Font::LABEL.ending().ink(Ink::GOOD).bold());
         } else if is_spoiled && writer.is_some_and(|copy| moment.timeline.is_done(copy, moment.step)) {

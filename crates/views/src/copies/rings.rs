@@ -1,5 +1,7 @@
 //! The copy graph. An arrow is a copy still to do, and a badge counts the copies that still read a register.
 
+use std::cell::OnceCell;
+
 use regscope_copies::CopyId;
 use regscope_scene::{Font, Ink, Paint, Pen, Point, Rect, Size, Subject};
 
@@ -19,16 +21,16 @@ const LONGEST_ARROW: f32 = 4000.0;
 const HOLDER_RADIUS: f32 = 16.0;
 const KEY_HEIGHT: f32 = 18.0;
 
-pub fn draw(moment: &Moment, pen: &mut Pen) {
+pub fn draw(moment: &Moment, large_layout: &OnceCell<Layout>, pen: &mut Pen) {
     let graph = moment.graph;
     if graph.edges.is_empty() {
         return pen.placeholder("There are no copies yet.");
     }
-    let (bounds, fitted) = (pen.bounds(), std::cell::OnceCell::new());
+    let (bounds, fitted) = (pen.bounds(), OnceCell::new());
     let area = bounds.trim(0.0, 0.0, 0.0, KEY_HEIGHT);
     let layout = match graph.place_count() <= SMALL_GRAPH {
         true => fitted.get_or_init(|| Layout::new(graph, Size::new(area.width.max(1.0), area.height.max(1.0)))),
-        false => moment.run.large_layout.get_or_init(|| Layout::new(graph, Size::new(600.0, 400.0))),
+        false => large_layout.get_or_init(|| Layout::new(graph, Size::new(600.0, 400.0))),
     };
     let least = if graph.place_count() <= SMALL_GRAPH { 0.72 } else { 1.0 };
     let fit = (area.width / layout.size.width).min(area.height / layout.size.height).clamp(least, 1.3);
@@ -142,7 +144,7 @@ impl Picture<'_> {
             pen.text(middle, &tag, font);
         }
         if !moment.timeline.is_done(copy, moment.step) {
-            let text = moment.run.copy_text(copy);
+            let text = moment.problem.copy_text(copy);
             pen.describe(&format!("{text} is still to do."));
             pen.region(Rect::around_circle(middle, 9.0), moment.copy_subject(copy), text);
         }
@@ -166,7 +168,7 @@ impl Picture<'_> {
             Some(true) if moment.content(place) == Content::Value(moment.goal(place)) && reads == 0 => {
                 ("✓".into(), Ink::PAPER, Ink::GOOD)
             }
-            Some(true) if moment.run.mode.is_naive && reads == 0 => ("✕".into(), Ink::BAD_SOFT, Ink::BAD),
+            Some(true) if moment.is_naive && reads == 0 => ("✕".into(), Ink::BAD_SOFT, Ink::BAD),
             _ if !moment.shows_hints => return,
             Some(false) if reads == 0 => ("0".into(), Ink::GOOD_SOFT, Ink::GOOD),
             _ if reads == 0 => return,

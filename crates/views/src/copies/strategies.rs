@@ -2,6 +2,7 @@
 
 use regscope_scene::{Font, Ink, Options, Paint, Pen, Rect};
 
+use super::CopiesRecording;
 use super::moment::Moment;
 use super::timeline::Act;
 use crate::style::{self, MARGIN, RADIUS, ROW};
@@ -9,8 +10,8 @@ use crate::words::count;
 
 const HEADING: f32 = 58.0;
 
-pub fn draw(moment: &Moment, pen: &mut Pen) {
-    let (run, bounds) = (moment.run, pen.bounds().inset(MARGIN));
+pub fn draw(run: &CopiesRecording, moment: &Moment, pen: &mut Pen) {
+    let bounds = pen.bounds().inset(MARGIN);
     let [classic, tuned] = run.costs;
     pen.caption(match run.outcomes.each_ref().map(|outcome| outcome.shortage.is_some()) {
         [true, true] => "neither finishes".into(),

@@ -151,7 +151,8 @@ impl Timeline {
         self.done[copy.index()] <= step
     }
 
-    fn start(graph: &Graph) -> Self {
+    /// Before anything has run.
+    pub fn start(graph: &Graph) -> Self {
         let mut line = Self {
             acts: vec![Act::Start],
             emitted: vec![0],

@@ -3,9 +3,9 @@
 use regscope_lcra::{Mask, NodeId, Offsets};
 use regscope_scene::{Font, Ink, Look, Paint, Pen, Point, Rect, Subject};
 
-use super::map::runs;
 use super::placement::{Placement, clash};
 use super::{Allocation, Step};
+use crate::grid::runs;
 use crate::style::MARGIN;
 
 const SLIDE: &str = "offset";

@@ -6,8 +6,8 @@ use regscope_lcra::{Cases, Crowd, Detour, Diagnosis, NodeId, Proof};
 use regscope_scene::{Font, Ink, Look, Paint, Pen, Point, Rect, Sentence, Size};
 
 use super::Allocation;
-use super::map::runs;
 use super::occupancy::footprint;
+use crate::grid::runs;
 use crate::style::{MARGIN, RADIUS, empty_cell, value_box};
 use crate::words::count;
 

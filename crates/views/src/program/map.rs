@@ -8,7 +8,7 @@ use regscope_scene::{Font, Ink, Paint, Pen, Point, Rect, Size, Subject};
 
 use super::machine::traffic;
 use super::stage::Stage;
-use crate::lcra::map::{Grid, runs};
+use crate::grid::{Grid, runs};
 use crate::style::{MARGIN, RADIUS, empty_cell, legend, light, value_box};
 use crate::words::list;
 

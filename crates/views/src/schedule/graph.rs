@@ -1,12 +1,11 @@
 //! The dependency graph: sources above their readers, delays on the edges.
 
-use regscope_scene::{Font, Ink, Paint, Pen, Point, Rect, Size};
-use regscope_schedule::{Edge, Id};
+use regscope_import::schedule::NamedBlock;
+use regscope_scene::{Font, Ink, Paint, Pen, Point, Rect, Size, Subject};
+use regscope_schedule::{Edge, Id, Kind};
 
-use super::layout::PARTS;
+use super::layout::{Layout, PARTS};
 use super::listing;
-use super::selection::Moment;
-use super::steps::What;
 use crate::style::{self, MARGIN, RADIUS};
 use crate::words::count;
 
@@ -20,22 +19,47 @@ const MOST_STRAYS: usize = 12;
 /// Below this scale text is left out.
 const LEAST_READABLE: f32 = 0.6;
 
+/// How far the scheduler has come with a block, and what is lit.
+pub struct Progress<'a> {
+    /// How many nodes the depth walk has finished.
+    pub measured: u32,
+    /// The nodes of the current descent, by layer. A descent meets a layer at most once.
+    pub descent: Vec<Id>,
+    pub current: Option<Id>,
+    /// The node to keep in sight.
+    pub focus: Option<Id>,
+    pub lit: &'a [Id],
+    /// `None` where the graph is shown by itself.
+    pub issue: Option<Issue<'a>>,
+}
+
+pub struct Issue<'a> {
+    pub has_issued: &'a dyn Fn(Id) -> bool,
+    /// Whether a node could issue, in words.
+    pub status: &'a dyn Fn(Id) -> String,
+}
+
+/// A repeat has the colour of the write that it repeats; a fanout and a deref, that of their source.
+pub fn colour(NamedBlock { graph, .. }: &NamedBlock, id: Id) -> usize {
+    let is_part = matches!(graph.kind[id], Kind::Fanout { .. } | Kind::Deref { .. });
+    graph.original(if is_part { graph.sources[id][0].instr } else { id }).index()
+}
+
 struct Sheet<'a> {
-    moment: &'a Moment<'a>,
+    input: &'a NamedBlock,
+    layout: &'a Layout,
+    progress: &'a Progress<'a>,
     origin: Point,
     scale: f32,
     node_width: f32,
     /// From one layer to the next, in pixels.
     pitch: f32,
-    /// The nodes of the current descent, by layer. A descent meets a layer at most once.
-    descent: Vec<Id>,
 }
 
-pub fn draw(moment: &Moment, pen: &mut Pen) {
-    let (run, layout) = (moment.run, &moment.run.layout);
+pub fn draw(input: &NamedBlock, layout: &Layout, progress: &Progress, pen: &mut Pen) {
     let legend_rows = if pen.bounds().height < 300.0 { 1.0 } else { 2.0 };
     let area = pen.bounds().trim(0.0, 0.0, 0.0, legend_rows * LEGEND);
-    let deepest = run.input.graph.pending.list.first().map_or(0, |&head| run.depth(head));
+    let deepest = input.graph.pending.list.first().and_then(|&head| input.graph.depth[head]).unwrap_or(0);
     let letters = layout.label_letters.max("input ✓".chars().count() + deepest.to_string().len() - 1);
     let node_width = letters as f32 * Font::LABEL.advance() + 8.0;
     let width = layout.breadth as f32 / PARTS as f32 * (node_width + GAP) + node_width + 4.0 * MARGIN;
@@ -46,10 +70,8 @@ pub fn draw(moment: &Moment, pen: &mut Pen) {
     let scale = fit * zoom;
     let content = Size::new(width * scale, (gaps * pitch + ends * scale).floor());
     let centring = Point::new(((area.width - content.width) / 2.0).max(0.0), 0.0);
-    let mut descent = run.descent(moment.step);
-    descent.truncate(moment.look.position.detail.map_or(usize::MAX, |detail| detail as usize + 2));
-    let mut sheet = Sheet { moment, origin: centring, scale, node_width, pitch, descent };
-    let focus = moment.focus().map(|id| sheet.rect(id).inset(-pitch));
+    let mut sheet = Sheet { input, layout, progress, origin: centring, scale, node_width, pitch };
+    let focus = progress.focus.map(|id| sheet.rect(id).inset(-pitch));
     sheet.origin = pen.scroll(area, content, focus) + centring;
 
     let layers = Pen::visible(area.y - sheet.origin.y - pitch, area.height + 2.0 * pitch, pitch, layout.layers.len());
@@ -61,7 +83,7 @@ pub fn draw(moment: &Moment, pen: &mut Pen) {
     pen.clip(Some(area));
     let mut edges = Vec::new();
     for &id in &visible {
-        let graph = &run.input.graph;
+        let graph = &input.graph;
         edges.extend(graph.sources[id].iter().take(4 * MOST_STRAYS).map(|&edge| (edge, id)));
         let strays = graph.consumers[id]
             .iter()
@@ -84,49 +106,55 @@ pub fn draw(moment: &Moment, pen: &mut Pen) {
         (Paint::fill(Ink::EMPTY).outlined(Ink::MUTED, 1.0), "issued ✓"),
         (Paint::stroke(Ink::MUTED, 1.0).dashed(), "no code"),
     ];
-    style::legend(pen, Rect::new(MARGIN, area.bottom(), area.width - MARGIN, LEGEND), &entries);
+    let keys = if progress.issue.is_some() { &entries[..] } else { &[entries[0], entries[3]] };
+    style::legend(pen, Rect::new(MARGIN, area.bottom(), area.width - MARGIN, LEGEND), keys);
     let below = Rect::new(MARGIN, area.bottom() + LEGEND, area.width - MARGIN, LEGEND);
     pen.label(below, "Numbers: depth in a node, delay on an edge", Font::LABEL);
-    let nodes = count(run.input.graph.finished.len(), "node");
+    let nodes = count(input.graph.finished.len(), "node");
     pen.describe(&format!(
         "{nodes} in {}. The critical path has depth {deepest}.",
         count(layout.layers.len(), "layer")
     ));
-    if let [from, .., to] = sheet.descent[..] {
-        pen.describe(&format!("The attempt descends from {} to {}.", run.name(from), run.name(to)));
+    if let [from, .., to] = progress.descent[..] {
+        pen.describe(&format!("The attempt descends from {} to {}.", input.name(from), input.name(to)));
     }
 }
 
 impl Sheet<'_> {
+    fn depth(&self, id: Id) -> u32 {
+        self.input.graph.depth[id].unwrap_or(0)
+    }
+
     fn rect(&self, id: Id) -> Rect {
-        let node = self.moment.run.layout.nodes[id];
+        let node = self.layout.nodes[id];
         let x = 2.0 * MARGIN + node.across as f32 / PARTS as f32 * (self.node_width + GAP);
         let at = self.origin + Point::new(x, MARGIN) * self.scale + Point::new(0.0, node.layer as f32 * self.pitch);
         Rect::new(at.x, at.y, self.node_width * self.scale, NODE_HEIGHT * self.scale)
     }
 
     fn place_in_descent(&self, id: Id) -> Option<usize> {
-        let nodes = &self.moment.run.layout.nodes;
-        let place = self.descent.partition_point(|&other| nodes[other].layer > nodes[id].layer);
-        (self.descent.get(place) == Some(&id)).then_some(place)
+        let nodes = &self.layout.nodes;
+        let place = self.progress.descent.partition_point(|&other| nodes[other].layer > nodes[id].layer);
+        (self.progress.descent.get(place) == Some(&id)).then_some(place)
     }
 
     /// From 0 to 3: plain, critical, in the descent, lit.
     fn emphasis(&self, from: Id, to: Id) -> u8 {
-        let (run, lit) = (self.moment.run, &self.moment.lit);
-        let is_critical = |id| run.layout.nodes[id].is_critical;
+        let (input, lit) = (self.input, self.progress.lit);
+        let is_critical = |id| self.layout.nodes[id].is_critical;
         let is_tight = |edge: &Edge| {
             edge.instr == from
-                && run.depth(from) + u32::from(edge.delay) + u32::from(!run.kind(to).is_meta()) == run.depth(to)
+                && self.depth(from) + u32::from(edge.delay) + u32::from(!input.graph.kind[to].is_meta())
+                    == self.depth(to)
         };
         match self.place_in_descent(to) {
             _ if lit.contains(&from) || lit.contains(&to) => 3,
-            Some(place) if self.descent.get(place + 1) == Some(&from) => 2,
+            Some(place) if self.progress.descent.get(place + 1) == Some(&from) => 2,
             _ => u8::from(
                 is_critical(from)
                     && is_critical(to)
-                    && self.moment.what != What::Start
-                    && run.input.graph.sources[to].iter().any(is_tight),
+                    && self.progress.measured > 0
+                    && input.graph.sources[to].iter().any(is_tight),
             ),
         }
     }
@@ -159,8 +187,12 @@ impl Sheet<'_> {
     }
 
     fn node(&self, pen: &mut Pen, id: Id) {
-        let (moment, run, rect) = (self.moment, self.moment.run, self.rect(id));
-        let (issued, is_meta, colour) = (moment.has_issued(id), run.kind(id).is_meta(), run.colour(id));
+        let (input, progress, rect) = (self.input, self.progress, self.rect(id));
+        let (issued, is_meta, colour) = (
+            progress.issue.as_ref().is_some_and(|issue| (issue.has_issued)(id)),
+            input.graph.kind[id].is_meta(),
+            colour(input, id),
+        );
         let paint = match (issued, is_meta) {
             (_, true) => Paint::fill(if issued { Ink::EMPTY } else { Ink::PAPER })
                 .outlined(Ink::value_line(colour), 1.0)
@@ -169,25 +201,19 @@ impl Sheet<'_> {
             (false, false) => Paint::fill(Ink::value(colour)),
         };
         pen.rect(rect, RADIUS, paint);
-        if moment.current == Some(id) || self.place_in_descent(id).is_some() {
-            let width = if moment.current == Some(id) { 3.0 } else { 1.5 };
+        if progress.current == Some(id) || self.place_in_descent(id).is_some() {
+            let width = if progress.current == Some(id) { 3.0 } else { 1.5 };
             pen.rect(rect.inset(-width / 2.0), RADIUS + 1.0, Paint::stroke(Ink::ACCENT, width));
         }
-        if moment.lit.contains(&id) {
+        if progress.lit.contains(&id) {
             style::light(pen, rect);
         }
         let (name, operation, depth) =
-            (run.name(id), &run.input.labels[id.index()].operation, run.depth(id).to_string());
+            (input.name(id), &input.labels[id.index()].operation, self.depth(id).to_string());
         if self.scale >= LEAST_READABLE {
             let font = Font::LABEL.sized(11.0 * self.scale).ink(if issued { Ink::MUTED } else { Ink::TEXT });
             let inside = rect.trim(4.0 * self.scale, 0.0, 4.0 * self.scale, 0.0);
-            let is_measured = match moment.what {
-                What::Start => false,
-                What::Depths => {
-                    moment.look.position.detail.is_none_or(|detail| run.layout.nodes[id].finished <= detail)
-                }
-                _ => true,
-            };
+            let is_measured = self.layout.nodes[id].finished < progress.measured;
             let corner = format!("{}{}", if issued { "✓" } else { "" }, if is_measured { &depth } else { "" });
             let (upper, lower) = (
                 inside.trim(0.0, 2.0 * self.scale, 0.0, rect.height / 2.0),
@@ -202,11 +228,11 @@ impl Sheet<'_> {
             );
             pen.label(lower, &corner, small.ending().bold());
         }
-        let status = run.status_words(run.status(id, moment.placed), &run.plain());
+        let status = progress.issue.as_ref().map_or(String::new(), |issue| format!(", {}", (issue.status)(id)));
         pen.region(
             rect,
-            run.subject(id),
-            format!("{name} = {}, depth {depth}, {status}", listing::computation(&run.input, id)),
+            Subject::Value(name.into()),
+            format!("{name} = {}, depth {depth}{status}", listing::computation(input, id)),
         );
     }
 }

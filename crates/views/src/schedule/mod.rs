@@ -7,6 +7,7 @@ mod layout;
 pub mod listing;
 mod notes;
 mod pending;
+mod picture;
 mod reasons;
 mod registers;
 mod selection;
@@ -24,6 +25,7 @@ use regscope_schedule::{Cost, Emitted, Entry, Event, Id, Kind, Solution, Strateg
 use regscope_trace::Untraced;
 
 use self::layout::Layout;
+pub(crate) use self::picture::DependencyGraph;
 use self::state::Index;
 use self::steps::{Steps, What};
 use crate::Recording;
@@ -79,11 +81,8 @@ impl Run {
         self.input.graph.depth[id].unwrap_or(0)
     }
 
-    /// A repeat has the colour of the write that it repeats; a fanout and a deref, that of their source.
     fn colour(&self, id: Id) -> usize {
-        let graph = &self.input.graph;
-        let is_part = matches!(self.kind(id), Kind::Fanout { .. } | Kind::Deref { .. });
-        graph.original(if is_part { graph.sources[id][0].instr } else { id }).index()
+        graph::colour(&self.input, id)
     }
 
     /// The instruction that a step is about.
@@ -210,7 +209,7 @@ impl Recording for Run {
     fn draw(&self, view: &str, look: &Look, pen: &mut Pen) {
         let moment = &self.moment(look);
         match view {
-            "graph" => graph::draw(moment, pen),
+            "graph" => moment.draw_graph(pen),
             "pending" => pending::draw(moment, pen),
             "timeline" => timeline::draw(moment, pen),
             "registers" => registers::draw(moment, pen),

@@ -1,9 +1,10 @@
 //! What a look points at: the step's own instruction, and whatever the user has lit.
 
-use regscope_scene::{Look, Subject};
+use regscope_scene::{Look, Pen, Subject};
 use regscope_schedule::{Emitted, Flag, Hazard, Id};
 
 use super::Run;
+use super::graph::{self, Issue, Progress};
 use super::steps::What;
 
 const NOP: &str = "nop in slot";
@@ -43,6 +44,27 @@ impl Moment<'_> {
     pub fn focus(&self) -> Option<Id> {
         let selected = self.look.selected.as_ref().and_then(|subject| self.run.concerned(subject).first().copied());
         selected.filter(|&id| self.run.input.graph.depth[id].is_some()).or(self.current)
+    }
+
+    pub fn draw_graph(&self, pen: &mut Pen) {
+        let (run, detail) = (self.run, self.look.position.detail);
+        let mut descent = run.descent(self.step);
+        descent.truncate(detail.map_or(usize::MAX, |detail| detail as usize + 2));
+        let measured = match self.what {
+            What::Start => 0,
+            What::Depths => detail.map_or(u32::MAX, |detail| detail + 1),
+            _ => u32::MAX,
+        };
+        let status = |id| run.status_words(run.status(id, self.placed), &run.plain());
+        let progress = Progress {
+            measured,
+            descent,
+            current: self.current,
+            focus: self.focus(),
+            lit: &self.lit,
+            issue: Some(Issue { has_issued: &|id| self.has_issued(id), status: &status }),
+        };
+        graph::draw(&run.input, &run.layout, &progress, pen);
     }
 
     pub fn has_issued(&self, id: Id) -> bool {

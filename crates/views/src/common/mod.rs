@@ -1,0 +1,47 @@
+//! What the run of any allocator shows, and any compiler's output: a `Program`, and the `Code` that was made of it.
+//!
+//! A [`Run`] indexes the two, and has the steps that every run has: the schedule and liveness first, the copies and a walk
+//! through the result last. A [`Narration`] tells what happened in between. [`ProgramRecording`] joins them, and draws the
+//! common views. Nothing here knows who made the code.
+
+mod budgets;
+mod code;
+mod demand;
+mod draft;
+mod edge_copy;
+mod exercise;
+mod flow;
+mod graphs;
+mod labs;
+mod listing;
+mod liveness;
+mod machine;
+mod map;
+mod moment;
+mod narration;
+mod notes;
+mod pressure;
+mod recording;
+mod round;
+mod rows;
+mod run;
+mod sentences;
+mod sheet;
+mod spill_code;
+mod spills;
+mod steps;
+mod stops;
+mod tracks;
+mod what_ifs;
+
+pub use draft::{Added, Draft, DraftRow, LiveRange, NameAccess, RangeId, Rewrites, RowContent, SpillOp};
+pub use edge_copy::{CopySource, EdgeCopy};
+pub use moment::Moment;
+pub use narration::Narration;
+pub use recording::ProgramRecording;
+pub use round::Round;
+pub use rows::Row;
+pub use run::{Input, Rerun, Run};
+pub use spills::Spill;
+pub use steps::{Edge, Step, Steps};
+pub use stops::Interest;

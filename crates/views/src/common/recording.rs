@@ -1,0 +1,262 @@
+//! The one recording of a program: a narration's steps between the common phases.
+
+use std::cell::OnceCell;
+
+use regscope_ir::{InstrId, Place, RegClass, TARGETS};
+use regscope_pipeline::Scheduler;
+use regscope_scene::{
+    Action, Control, ControlKind, Figure, Lab, Look, MarkKind, Note, Options, Outline, Pen, Place as Pane, Position,
+    Question, Sentence, Subject, Task, Verdict, ViewInfo,
+};
+
+use super::budgets::Budgets;
+use super::graphs::Graphs;
+use super::{
+    Moment, Narration, RangeId, Rerun, Run, Step, code, flow, listing, map, notes, pressure, spills, stops, what_ifs,
+};
+use crate::words::count;
+use crate::{Demand, Recording};
+
+pub struct ProgramRecording {
+    narration: Box<dyn Narration>,
+    budgets: Budgets,
+    graphs: Graphs,
+    listing: OnceCell<listing::Rows>,
+}
+
+impl ProgramRecording {
+    pub fn new(narration: impl Narration + 'static) -> Self {
+        Self {
+            budgets: Budgets::new(narration.run()),
+            narration: Box::new(narration),
+            graphs: Graphs::default(),
+            listing: OnceCell::new(),
+        }
+    }
+
+    fn run(&self) -> &Run {
+        self.narration.run()
+    }
+
+    fn listing_rows(&self) -> Option<&listing::Rows> {
+        self.run().code().map(|code| self.listing.get_or_init(|| listing::Rows::new(&self.run().program, code)))
+    }
+
+    fn views(&self) -> Vec<ViewInfo> {
+        let run = self.run();
+        let has_copies = run.edges.iter().any(|edge| edge.moving().next().is_some());
+        let views = [
+            ("code", "Code", Pane::Side, true),
+            ("pressure", "Pressure", Pane::UnderSide, true),
+            ("map", "Register map", Pane::Main, true),
+            ("flow", "Control flow", Pane::Main, true),
+            ("schedule", "Dependencies", Pane::Main, run.program.target.has_delays),
+            ("copies", "Copy graph", Pane::Main, has_copies),
+            ("rounds", "Spills", Pane::Lower, true),
+            ("listing", "Final code", Pane::Lower, true),
+            (ViewInfo::SWEEP, "Budget", Pane::Lower, run.rerun.is_some()),
+        ];
+        let info = |(name, title, pane, _)| {
+            let controls = if name == "pressure" { pressure::controls(run) } else { Vec::new() };
+            ViewInfo { controls, ..ViewInfo::new(name, title, pane) }
+        };
+        let mut views = views.into_iter().filter(|view| view.3).map(info).collect();
+        self.narration.add_views(&mut views);
+        views
+    }
+}
+
+impl Run {
+    /// The result in a few words.
+    pub fn summary(&self) -> String {
+        let Some(summary) = self.code().map(|code| code.summary) else { return "no allocation".into() };
+        let has_threads = !self.program.target.thread_steps.is_empty();
+        let parts = [
+            (summary.registers, "register", true),
+            (summary.threads, self.program.target.thread_noun, has_threads),
+            (summary.spills, "spill", true),
+            (summary.fills, "reload", summary.fills > 0),
+            (summary.moves, "move", summary.moves > 0),
+            (summary.nops, "nop", summary.nops > 0),
+        ];
+        parts.iter().filter(|part| part.2).map(|&(number, noun, _)| count(number, noun)).collect::<Vec<_>>().join(" · ")
+    }
+
+    /// As much of the summary as fits in a toolbar.
+    fn headline(&self) -> String {
+        match self.code().map(|code| code.summary).filter(|summary| summary.traffic() > 0) {
+            Some(summary) => format!("{} · {}", count(summary.spills, "spill"), count(summary.fills, "reload")),
+            None => self.summary().replace(" · 0 spills", ""),
+        }
+    }
+
+    pub(super) fn figures(&self) -> Vec<Figure> {
+        let (Some(summary), target) = (self.code().map(|code| code.summary), self.program.target) else {
+            return Vec::new();
+        };
+        let threads = format!("{}s", target.thread_noun);
+        let figures = [
+            (threads.as_str(), summary.threads, !target.thread_steps.is_empty()),
+            ("spills", summary.spills, true),
+            ("reloads", summary.fills, true),
+            ("moves", summary.moves, true),
+            ("recomputes", summary.recomputes, true),
+            ("nops", summary.nops, true),
+            ("bank conflicts", summary.bank_conflicts, target.banks.is_some()),
+            ("instructions", summary.instructions, true),
+            ("rounds", self.draft.rounds, self.has_own_draft),
+        ];
+        let figures = figures.iter().filter(|figure| figure.2).map(|&(name, value, _)| Figure::new(name, value));
+        let others = target.budgeted_classes().skip(1);
+        let others = others.map(|info| Figure::new(&format!("{} registers", info.name), summary.used[info.class]));
+        [Figure::new("registers", summary.registers)].into_iter().chain(others).chain(figures).collect()
+    }
+
+    fn controls(&self) -> Vec<Control> {
+        let (target, Some(Rerun { settings, roster })) = (self.program.target, &self.rerun) else {
+            return Vec::new();
+        };
+        let kind =
+            ControlKind::Choice(TARGETS.iter().map(|target| (target.name.into(), target.title.into())).collect());
+        let names: Vec<_> = roster.names.iter().map(|&(name, _)| name).collect();
+        let shared = [
+            Control { key: Options::TARGET.into(), label: "target".into(), value: target.name.into(), kind },
+            Control::number(Options::REGISTERS, "registers", self.budget, 1, target.max_registers()),
+            Control::choice(Options::STRATEGY, "strategy", settings.strategy.name, &names),
+        ];
+        let own = |control: &regscope_pipeline::Control| {
+            Control::choice(control.key, control.label, control.values[settings.choice(control)], control.values)
+        };
+        let schedulers = Scheduler::ALL.map(Scheduler::name);
+        let scheduler = Scheduler::applies_to(&self.program).then(|| {
+            Control::choice(Options::SCHEDULER, "scheduler", settings.scheduler_for(&self.program).name(), &schedulers)
+        });
+        shared.into_iter().chain(scheduler).chain(settings.strategy.controls.iter().map(own)).collect()
+    }
+}
+
+impl Recording for ProgramRecording {
+    fn outline(&self) -> Outline {
+        let (run, steps) = (self.run(), &self.run().steps);
+        let first = |kind| steps.marks.iter().find(|mark| mark.kind == kind).map(|mark| mark.step);
+        let trouble = first(MarkKind::Failure).or(first(MarkKind::Spill)).filter(|_| !run.has_own_draft);
+        let placed = run.code().map(|_| steps.own.end);
+        let mut outline = Outline {
+            lab: Lab::Program,
+            step_count: steps.count(),
+            start: trouble.map(|step| step - 1).or(placed).or(first(MarkKind::Peak)).unwrap_or(0),
+            phases: steps.phases.clone(),
+            marks: steps.marks.clone(),
+            views: self.views(),
+            controls: run.controls(),
+            summary: run.headline(),
+            figures: run.figures(),
+            checked: run.is_checked && run.code().is_some(),
+        };
+        self.narration.amend_outline(&mut outline);
+        outline
+    }
+
+    fn sentence(&self, position: Position) -> Sentence {
+        self.narration.sentence(position).unwrap_or_else(|| self.run().sentence(position))
+    }
+
+    fn anchor(&self, step: u32) -> String {
+        self.run().anchor(step).unwrap_or_else(|| self.narration.anchor(step))
+    }
+
+    fn draw(&self, view: &str, look: &Look, pen: &mut Pen) {
+        let moment = &Moment::new(&*self.narration, look);
+        match view {
+            _ if self.narration.draw(view, moment, pen) => {}
+            "code" => code::draw(moment, pen),
+            "pressure" => pressure::draw(moment, pen),
+            "map" => map::draw(moment, pen),
+            "flow" => flow::draw(moment, pen),
+            "schedule" => self.graphs.draw_dependencies(moment, pen),
+            "copies" => self.graphs.draw_copies(moment, pen),
+            "rounds" => spills::draw(moment, pen),
+            "listing" => match self.listing_rows().zip(self.run().code()) {
+                Some((rows, code)) => listing::draw(moment, rows, code, pen),
+                None => pen.placeholder("There is no final code, since the program has no allocation."),
+            },
+            _ => {
+                debug_assert_eq!(view, ViewInfo::SWEEP, "a narration draws the views that it adds");
+                self.budgets.draw(self.run(), pen);
+            }
+        }
+    }
+
+    fn detail_count(&self, step: u32) -> u32 {
+        match self.run().steps.at(step) {
+            Step::Own(_) => self.narration.detail_count(step),
+            _ => self.run().detail_count(step),
+        }
+    }
+
+    fn line(&self, step: u32) -> Option<u32> {
+        Some(self.run().program.instr(stops::instr_at(&*self.narration, step)?).line).filter(|&line| line != 0)
+    }
+
+    fn line_of(&self, subject: &Subject) -> Option<u32> {
+        let run = self.run();
+        let instr = run.instr_of(subject).or_else(|| run.first_instr(RangeId::of(*run.values_of(subject).first()?)))?;
+        Some(run.program.instr(instr).line).filter(|&line| line != 0)
+    }
+
+    fn demands(&self) -> Vec<Demand> {
+        self.run().demands()
+    }
+
+    fn stops(&self, subject: &Subject) -> Vec<u32> {
+        stops::of(&*self.narration, subject)
+    }
+
+    fn subjects(&self, offer: &mut dyn FnMut(Subject)) {
+        let (run, target) = (self.run(), self.run().program.target);
+        let is_first_of_its_name = |range: &RangeId| run.range_named(run.name(*range)) == Some(*range);
+        let ranges = (0..run.draft.ranges.len()).map(RangeId::new);
+        ranges.filter(is_first_of_its_name).for_each(|range| offer(run.subject(range)));
+        for register in 0..run.budget {
+            let byte = (register * target.general().register_bytes) as i32;
+            let name = target.name_place(Place { class: RegClass::GENERAL, byte });
+            offer(Subject::Register(name.split('.').next().unwrap_or_default().into()));
+        }
+        (0..run.program.instrs.len()).for_each(|instr| offer(run.instr_subject(InstrId::new(instr))));
+    }
+
+    fn notes(&self, look: &Look) -> Vec<Note> {
+        notes::all(&Moment::new(&*self.narration, look))
+    }
+
+    fn drag(&self, look: &Look, from: &Subject, to: &Subject) -> Result<Action, String> {
+        what_ifs::drag(&Moment::new(&*self.narration, look), from, to)
+    }
+
+    fn command(&self, look: &Look, command: &str) -> Result<Action, String> {
+        self.narration.command(look, command).unwrap_or_else(|| notes::command(&*self.narration, look, command))
+    }
+
+    fn work(&mut self) -> bool {
+        // Each would otherwise hold up the first frame that needs it.
+        self.run().machine();
+        self.listing_rows();
+        self.narration.work() || self.budgets.work(self.narration.run())
+    }
+
+    fn question(&self, step: u32) -> Option<Question> {
+        match *self.run().steps.at(step) {
+            Step::Peak(row) => Some(self.run().how_much_is_live(row, step)),
+            Step::Own(_) => self.narration.question(step),
+            _ => None,
+        }
+    }
+
+    fn task(&self) -> Option<Task> {
+        self.run().task()
+    }
+
+    fn grade(&self, answer: &str) -> Verdict {
+        self.run().grade(answer)
+    }
+}
