@@ -100,6 +100,11 @@ impl<V: Idx> Touches<V> {
         self.list.iter_mut().for_each(|touch| touch.mask &= self.defined[touch.value.index()]);
     }
 
+    /// The bytes of a variable that something defines.
+    pub fn defined(&self, value: V) -> Mask {
+        self.defined[value.index()]
+    }
+
     pub fn variable_count(&self) -> usize {
         self.defined.len()
     }

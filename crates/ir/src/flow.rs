@@ -100,18 +100,4 @@ impl Flow {
     pub fn is_back_edge(&self, from: BlockId, to: BlockId) -> bool {
         self.rank(from) <= self.rank(to)
     }
-
-    /// For each block, how many loops span it: a loop runs, in reverse postorder, from its head to its last back edge.
-    pub fn loop_depths(&self) -> Vec<u32> {
-        let mut changes = vec![0i32; self.postorder.len() + 1];
-        for &head in &self.postorder {
-            let latches = self.predecessors(head).iter().filter(|&&from| self.is_back_edge(from, head));
-            if let Some(last) = latches.map(|&from| self.rank(from)).min() {
-                changes[last as usize] += 1;
-                changes[self.rank(head) as usize + 1] -= 1;
-            }
-        }
-        (1..changes.len()).for_each(|rank| changes[rank] += changes[rank - 1]);
-        self.ranks.iter().map(|&rank| changes[rank as usize] as u32).collect()
-    }
 }

@@ -67,7 +67,7 @@ fn effects(program: &Program, code: &Code, line: &Line) -> Option<Effects> {
     }
 }
 
-pub fn insert_nops(program: &Program, code: &mut Code) {
+pub(crate) fn insert_nops(program: &Program, code: &mut Code) {
     let mut lines = Vec::with_capacity(2 * code.lines.len());
     let mut pending: Vec<Pending> = Vec::new();
     for index in 0..code.blocks.len() {

@@ -2,7 +2,8 @@
 
 use std::collections::HashMap;
 
-use regscope_classic::{CLASSIC, Compiled, Liveness, NodeKind, Reason, TUNED, compile};
+use regscope_analysis::Touches;
+use regscope_classic::{CLASSIC, Compiled, NodeKind, Reason, TUNED, compile};
 use regscope_import::program::parse;
 use regscope_ir::{Access, BlockId, ClassKind, Code, Flow, Line, Mask, Operand, Origin, Place, Program};
 use regscope_pipeline::{Failure, Settings, Strategy};
@@ -228,8 +229,7 @@ fn a_partial_write_keeps_only_the_other_lanes_live() {
         let text =
             format!("program\na:\n{before}\njump l\nl:\n%t:vec2.x = input 0\noutput %t.{read}\nbranch 1, l, z\nz:");
         let program = parse(&text).unwrap();
-        let liveness =
-            Liveness::new(&program, &Flow::new(&program), regscope_pipeline::Unwritten::Dead, &mut |_| {}).unwrap();
+        let liveness = Touches::as_written(&program).liveness(&Flow::new(&program)).unwrap();
         liveness.live_in(BlockId(1)).iter().map(|&(_, mask)| mask).collect::<Vec<_>>()
     };
     assert!(live_at_head("", "x").is_empty());

@@ -2,11 +2,11 @@
 
 use std::cmp::Reverse;
 
+use regscope_analysis::Liveness;
 use regscope_ir::{InstrId, Mask, RegClass, SpillId};
 use regscope_lcra::NodeId;
 use regscope_trace::Sink;
 
-use crate::liveness::Liveness;
 use crate::overlaps::Overlaps;
 use crate::place::Placer;
 use crate::ranges::Ranges;
@@ -72,7 +72,7 @@ impl<'a> Allocation<'a> {
             too_large: Some(Failure::TooManyLive),
         };
         let mut carry_back = |block, live: &mut _| timeline.carry_back(block, live);
-        if let Some(liveness) = Liveness::solve(program, program.values.len(), job.flow, &mut carry_back, &mut |_| {}) {
+        if let Some(liveness) = Liveness::solve(job.flow, program.values.len(), &mut carry_back, &mut |_| {}) {
             allocation.adopt(Ranges::new(program, timeline, &liveness, None), &timeline.homes);
         }
         allocation

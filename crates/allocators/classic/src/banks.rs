@@ -1,27 +1,14 @@
 //! Bank conflicts on Intel: the three sources of one instruction should not wait for each other.
 
-use regscope_banks::{Hardware, Opcode, Reg};
-use regscope_ir::{Instr, OpKind, Operand, Place, RegClass, byte_span};
+use regscope_ir::Place;
 use regscope_lcra::NodeId;
+use regscope_pipeline::has_bank_conflict;
 
 use crate::allocation::Allocation;
 use crate::timeline::Role;
 
 /// How many free starts are looked at. Banks alternate at least every second register.
 const STARTS_TRIED: usize = 6;
-
-/// Whether a three-source instruction has a conflict, given the place of its nth read if that is known.
-pub(crate) fn has_conflict(hardware: Hardware, instr: &Instr, place: impl Fn(usize) -> Option<Place>) -> bool {
-    let (OpKind::Arithmetic, [a, b, c]) = (instr.kind, &instr.operands[..]) else { return false };
-    let mut reads = 0..;
-    let sources = [a, b, c].map(|operand| {
-        let access = operand.access()?;
-        let place = place(reads.next()?)
-            .filter(|place| place.class == RegClass::GENERAL && matches!(operand, Operand::Value(_)))?;
-        Some(Reg((place.byte + byte_span(access.mask).start as i32).max(0) as u32 / 4))
-    });
-    hardware.conflict(Opcode::Mad, sources).any()
-}
 
 impl Allocation<'_> {
     /// A free start with fewer conflicts than `first`, which first fit has just found. It never costs a thread.
@@ -50,7 +37,7 @@ impl Allocation<'_> {
         let conflicts = |&&index: &&u32| {
             let used = timeline.uses[index as usize];
             used.role == Role::Read
-                && has_conflict(hardware, timeline.instr(program, used.row), |read| {
+                && has_bank_conflict(hardware, timeline.instr(program, used.row), |read| {
                     match self.use_nodes[timeline.rows[used.row as usize].first_use as usize + read] {
                         source if source == node => {
                             Some(Place { class: nodes[node].class, byte: byte as i32 - i32::from(nodes[node].offset) })

@@ -5,11 +5,12 @@
 
 use std::ops::Range;
 
+use regscope_analysis::{Groups, Touches};
 use regscope_ir::{Access, BlockId, Cause, InstrId, Mask, OpKind, Program, ValueId};
 use regscope_lcra::NodeId;
 
 use crate::timeline::{PhiInput, Role, indices};
-use crate::{Compiled, Groups, Node, NodeKind, Nodes, Point, Side, Timeline, Touches, Transfer};
+use crate::{Compiled, Node, NodeKind, Nodes, Point, Side, Timeline, Transfer};
 
 pub struct Drafts {
     /// Scheduled, each block's label first.
@@ -150,7 +151,7 @@ impl Drafts {
     pub fn phi_reads(&self, compiled: &Compiled, from: BlockId, round: u32) -> Vec<(InstrId, NodeId, Mask)> {
         let timeline = &compiled.timeline;
         let read = |input: &PhiInput| {
-            let index = input.source.ok()?;
+            let index = input.read?;
             Some((input.phi, self.server(&compiled.nodes, index, round)?, timeline.uses[index as usize].mask))
         };
         timeline.phi_inputs[indices(&timeline.blocks[from.index()].phi_inputs)].iter().filter_map(read).collect()
@@ -187,7 +188,7 @@ fn phi_uses(program: &Program, timeline: &Timeline, phi: InstrId) -> impl Iterat
     program.instr(phi).incoming.iter().zip(0..).filter_map(move |(from, operand)| {
         let inputs = &timeline.phi_inputs[indices(&timeline.blocks[from.index()].phi_inputs)];
         let key = (program.block_of(phi), phi, operand);
-        inputs[inputs.binary_search_by_key(&key, |input| (input.to, input.phi, input.operand)).ok()?].source.ok()
+        inputs[inputs.binary_search_by_key(&key, |input| (input.to, input.phi, input.operand)).ok()?].read
     })
 }
 

@@ -1,29 +1,20 @@
 //! Writes out the allocated program: its instructions with their places, the spill code, and the copies of the phis.
 
-use regscope_ir::{
-    BlockId, Cause, ClassKind, Code, CodeBlock, InstrId, Line, OpKind, Origin, Place, RegClass, SpillId, Summary,
-    ValueId,
-};
+use regscope_ir::{Cause, ClassKind, Code, InstrId, Line, Mask, OpKind, Operand, Place, RegClass, SpillId, ValueId};
 use regscope_lcra::NodeId;
+use regscope_pipeline::{CopySource, EdgeCopy, Emitter};
 use regscope_trace::Sink;
 
 use crate::allocation::Allocation;
-use crate::banks::has_conflict;
-use crate::phis::Lowering;
 use crate::ranges::IN_MEMORY;
-use crate::timeline::{Row, Site, indices};
-use crate::{Event, NodeKind, Side, Transfer};
+use crate::timeline::{PhiInput, Row, Site, indices};
+use crate::{Event, NodeKind, Point, Side, Transfer};
 
-pub(crate) struct Emitter<'a> {
-    pub allocation: &'a Allocation<'a>,
-    pub code: Code,
-    /// For each value its spill slot, and one more entry for each slot that the copies use.
-    slots: Vec<Option<u32>>,
-    slot_count: u32,
+struct Writer<'a> {
+    allocation: &'a Allocation<'a>,
+    emitter: Emitter<'a>,
     /// For each node, where its value is.
     places: Vec<Place>,
-    /// How many lines emit no code.
-    hidden: u32,
     /// The move that last wrote the address register, while what it read is unchanged.
     address: Option<Line>,
 }
@@ -37,78 +28,77 @@ pub(crate) fn in_order(transfers: &[Transfer], keep: impl Fn(&Transfer) -> bool)
 
 pub(crate) fn code(allocation: &Allocation, sink: &mut impl Sink<Event>) -> Code {
     let (program, timeline) = (allocation.job.program, allocation.timeline);
-    let code = Code {
-        blocks: Vec::with_capacity(program.blocks.len()),
-        lines: Vec::with_capacity(program.instrs.len() + allocation.transfers.len() + timeline.phi_inputs.len()),
-        places: Vec::with_capacity(timeline.uses.len()),
-        summary: Summary::default(),
-    };
-    let slots = vec![None; program.values.len() + Lowering::SLOTS];
-    let mut emitter = Emitter { allocation, code, slots, slot_count: 0, places: Vec::new(), hidden: 0, address: None };
-    emitter.note_places();
-    let mut lowering = Lowering::default();
+    let lines = program.instrs.len() + allocation.transfers.len() + timeline.phi_inputs.len();
+    let emitter = Emitter::new(allocation.job.shared(), lines, timeline.uses.len());
+    let mut writer = Writer { allocation, emitter, places: Vec::new(), address: None };
+    writer.note_places();
     let is_held = |node| allocation.nodes.holder(node, allocation.round).is_ok();
     let transfers =
         in_order(&allocation.transfers, |transfer| transfer.from.into_iter().chain(transfer.to).any(is_held));
     let mut transfers = transfers.map(|index| &allocation.transfers[index as usize]).peekable();
-    let mut edge_blocks = Vec::new();
-    for (from, block) in program.block_ids().zip(&program.blocks) {
-        let (start, span) = (emitter.line_count(), &timeline.blocks[from.index()]);
-        emitter.address = None;
+    let mut copies = Vec::new();
+    for (from, span) in program.block_ids().zip(&timeline.blocks) {
+        writer.address = None;
         for site in &timeline.sites[indices(&span.sites)] {
             let mut beside = |last: Side| transfers.next_if(|next| next.row == site.rows.start && next.side <= last);
-            std::iter::from_fn(|| beside(Side::Fill)).for_each(|transfer| emitter.transfer(transfer));
-            emitter.site(site);
-            std::iter::from_fn(|| beside(Side::Save)).for_each(|transfer| emitter.transfer(transfer));
+            std::iter::from_fn(|| beside(Side::Fill)).for_each(|transfer| writer.transfer(transfer));
+            writer.site(site);
+            std::iter::from_fn(|| beside(Side::Save)).for_each(|transfer| writer.transfer(transfer));
         }
-        // Copies can end the block only if it has one way out, and its branch reads nothing that they might overwrite.
-        let branch = timeline.rows[indices(&block.instrs)].last().filter(|last| last.kind.is_terminator());
-        let has_room =
-            block.successors.len() == 1 && branch.is_none_or(|branch| branch.first_use == branch.first_result);
-        let held = branch.filter(|_| has_room).and_then(|_| emitter.code.lines.pop());
-        let (mut end, mut successors) =
-            (emitter.line_count(), block.successors.iter().map(|next| next.0).collect::<Vec<_>>());
         for inputs in timeline.phi_inputs[indices(&span.phi_inputs)].chunk_by(|one, other| one.to == other.to) {
-            let (to, first): (BlockId, u32) = (inputs[0].to, emitter.line_count());
-            lowering.gather(&mut emitter, inputs);
-            sink.emit(|| Event::Copies { from, to, copies: lowering.copies.clone() });
-            lowering.emit(&mut emitter, to);
-            if !has_room && emitter.line_count() > first {
-                let index = (program.blocks.len() + edge_blocks.len()) as u32;
-                successors.iter_mut().filter(|next| **next == to.0).for_each(|next| *next = index);
-                let lines = first..emitter.line_count();
-                edge_blocks.push(CodeBlock { origin: Origin::Edge { from, to }, lines, successors: vec![to.0] });
-            }
+            let to = inputs[0].to;
+            copies.clear();
+            inputs.iter().for_each(|input| writer.phi_copies(input, &mut copies));
+            sink.emit(|| Event::Copies { from, to, copies: copies.clone() });
+            writer.emitter.edge(to, &copies, &|take: &mut dyn FnMut(Place, Mask)| {
+                let Allocation { placer, nodes, .. } = allocation;
+                let entry = Point::before(program.block(to).instrs.start);
+                placer
+                    .overlaps
+                    .over(entry, |node, mask| take(placer.place(nodes, node).plus(nodes[node].offset.into()), mask));
+            });
         }
-        if has_room {
-            emitter.code.lines.extend(held);
-            end = emitter.line_count();
-        }
-        emitter.code.blocks.push(CodeBlock { origin: Origin::Block(from), lines: start..end, successors });
+        writer.emitter.end_block();
     }
-    emitter.code.blocks.append(&mut edge_blocks);
-    emitter.finish()
+    writer.emitter.finish()
 }
 
-impl Emitter<'_> {
-    fn line_count(&self) -> u32 {
-        self.code.lines.len() as u32
-    }
-
-    /// The slot of a value, or past the values one of the copies' own.
-    pub fn slot(&mut self, owner: usize) -> Place {
-        Place::slot(*self.slots[owner].get_or_insert_with(|| {
-            self.slot_count += 1;
-            self.slot_count - 1
-        }))
+impl Writer<'_> {
+    /// Adds the copies of a phi's live bytes. A result that is stored as well as kept is copied to both places.
+    fn phi_copies(&mut self, input: &PhiInput, copies: &mut Vec<EdgeCopy>) {
+        let allocation = self.allocation;
+        let (program, timeline) = (allocation.job.program, allocation.timeline);
+        let (phi, result) = (program.instr(input.phi), timeline.rows[input.phi.index()].first_use as usize);
+        let value = phi.results[0].value;
+        let home = self.place(Some(allocation.use_nodes[result]), value).0;
+        let (live, saved) = (allocation.live_at_use[result], allocation.saves.get(result).copied().unwrap_or(0));
+        let ends = match home.class {
+            _ if saved == 0 => [(home, live), (home, 0)],
+            RegClass::MEMORY => [(home, live | saved), (home, 0)],
+            _ => [(home, live), (self.emitter.slot(value), saved)],
+        };
+        for (to, mask) in ends.into_iter().filter(|&(_, mask)| mask != 0) {
+            match (input.read, &phi.operands[input.operand as usize]) {
+                (Some(read), Operand::Value(operand)) => {
+                    let from =
+                        CopySource::Place(self.place(Some(allocation.use_nodes[read as usize]), operand.value).0);
+                    let defined = timeline.uses[read as usize].mask;
+                    EdgeCopy { value, mask, to, from }.add_swizzled(program, operand, defined, copies);
+                }
+                (_, &Operand::Literal(symbol)) => {
+                    copies.push(EdgeCopy { value, mask, to, from: CopySource::Literal(symbol) })
+                }
+                _ => {}
+            }
+        }
     }
 
     /// Where the value of a node is in the end, and the spill that took it to memory.
-    pub fn place(&mut self, node: Option<NodeId>, value: ValueId) -> (Place, Option<SpillId>) {
+    fn place(&mut self, node: Option<NodeId>, value: ValueId) -> (Place, Option<SpillId>) {
         let Allocation { nodes, round, .. } = self.allocation;
         match node.filter(|&node| node != IN_MEMORY).map_or(Err(None), |node| nodes.holder(node, *round)) {
             Ok(node) => (self.places[node.index()], None),
-            Err(spill) => (self.slot(value.index()), spill),
+            Err(spill) => (self.emitter.slot(value), spill),
         }
     }
 
@@ -119,7 +109,7 @@ impl Emitter<'_> {
         if allocation.recomputes[value.index()] && (in_memory(transfer.from) || in_memory(transfer.to)) {
             if let Some(instr) = allocation.timeline.recipe(value).filter(|_| !in_memory(transfer.to)) {
                 let place = self.place(transfer.to, value).0;
-                self.code.lines.push(Line::Recompute { instr, place, cause });
+                self.emitter.push(Line::Recompute { instr, place, cause });
                 self.address = self.address.filter(|_| place.class.kind != ClassKind::Address);
             }
             return;
@@ -128,7 +118,7 @@ impl Emitter<'_> {
         let cause = from_spill.or(to_spill).map_or(cause, Cause::Spill);
         let line = Line::Move { to, from, mask, value: Some(value), cause };
         if to.class.kind != ClassKind::Address || self.address.replace(line) != Some(line) {
-            self.code.lines.push(line);
+            self.emitter.push(line);
         }
     }
 
@@ -160,17 +150,13 @@ impl Emitter<'_> {
             if first == first_result && first_result < end && is_replaced(first_result) {
                 continue;
             }
-            self.code.lines.push(Line::Instr { instr: id, places: self.code.places.len() as u32 });
-            (first_result..end).chain(first..first_result).for_each(|index| {
+            let places = (first_result..end).chain(first..first_result).map(|index| {
                 let place = self.places[use_nodes[index].index()];
                 // A read of bytes that nothing writes has no node in the file that it needs.
                 let need = timeline.uses[index].need.filter(|&need| need != place.class);
-                self.code.places.push(need.map_or(place, |class| Place { class, byte: 0 }));
+                need.map_or(place, |class| Place { class, byte: 0 })
             });
-            if kind == OpKind::Move || !kind.emits_code() {
-                let line = self.code.lines[self.code.lines.len() - 1];
-                self.hidden += u32::from(!self.code.is_emitted(allocation.job.program, &line));
-            }
+            self.emitter.instr(id, places);
         }
     }
 
@@ -184,46 +170,7 @@ impl Emitter<'_> {
             placer.place(nodes, id)
         }));
         for info in self.allocation.job.program.target.classes {
-            self.note_use(info.class, ends[info.class.index()]);
+            self.emitter.note_use(info.class, ends[info.class.index()]);
         }
-    }
-
-    /// Counts the registers of a file up to byte `end` as used.
-    pub fn note_use(&mut self, class: RegClass, end: u32) {
-        self.code.summary.note_use(self.allocation.job.program.target, class, end);
-    }
-
-    fn finish(mut self) -> Code {
-        let program = self.allocation.job.program;
-        if program.target.has_delays {
-            regscope_pipeline::insert_nops(program, &mut self.code);
-        }
-        let (code, mut summary) = (&self.code, self.code.summary);
-        summary.instructions = (code.blocks.len() - program.blocks.len()) as u32;
-        for line in &code.lines {
-            summary.instructions += 1;
-            match *line {
-                Line::Instr { instr, places } => {
-                    if let Some(hardware) = program.target.banks {
-                        let (instr, first) = (program.instr(instr), places as usize);
-                        let place = |read| Some(code.places[first + instr.results.len() + read]);
-                        summary.bank_conflicts += u32::from(has_conflict(hardware, instr, place));
-                    }
-                }
-                Line::Recompute { .. } => summary.recomputes += 1,
-                Line::Move { to: Place { class: RegClass::MEMORY, .. }, .. } => summary.spills += 1,
-                Line::Move { from: Place { class: RegClass::MEMORY, .. }, .. } => summary.fills += 1,
-                Line::Move { .. } | Line::Literal { .. } => summary.moves += 1,
-                Line::Swap { .. } => {
-                    (summary.moves, summary.instructions) = (summary.moves + 3, summary.instructions + 2)
-                }
-                Line::Nop(slots) => {
-                    (summary.nops, summary.instructions) = (summary.nops + slots, summary.instructions + slots - 1)
-                }
-            }
-        }
-        summary.instructions -= self.hidden;
-        summary.threads = program.target.occupancy(&summary.used);
-        Code { summary, ..self.code }
     }
 }

@@ -1,5 +1,6 @@
-use regscope_ir::{BlockId, Mask, Place, SpillId, Symbol, ValueId};
+use regscope_ir::{BlockId, SpillId, ValueId};
 use regscope_lcra::{Benefit, NodeId};
+use regscope_pipeline::EdgeCopy;
 
 /// One decision, from the first round to the last copy. Nodes keep their places from one round to the next.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -88,14 +89,4 @@ pub struct Candidate {
     /// Constraints under a spill rule; for a cut, the rows that it could stay away.
     pub weight: u32,
     pub benefit: Benefit,
-}
-
-/// The bytes `mask` of a phi's result, and where they come from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct EdgeCopy {
-    pub value: ValueId,
-    pub mask: Mask,
-    pub to: Place,
-    /// Byte `k` of the result is at `from.byte + k`; or else a literal.
-    pub from: Result<Place, Symbol>,
 }

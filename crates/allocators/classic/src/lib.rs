@@ -9,11 +9,8 @@ mod banks;
 mod drafts;
 mod emit;
 mod event;
-mod groups;
-mod liveness;
 mod node;
 mod overlaps;
-mod phis;
 mod place;
 mod problem;
 mod queue;
@@ -23,7 +20,6 @@ mod rewrite;
 mod rounds;
 mod strategies;
 mod timeline;
-mod touches;
 mod tuned;
 mod victims;
 
@@ -32,15 +28,12 @@ use regscope_pipeline::{Allocator, Failure, Order, Outcome, Progress, Settings, 
 use regscope_trace::{Sink, Untraced};
 
 pub use drafts::{Content, DraftRow, Drafts, Errand, slot_name};
-pub use event::{Candidate, Choice, EdgeCopy, Event, Reason, Remedy, Spill};
-pub use groups::Groups;
-pub use liveness::{Liveness, Visit};
+pub use event::{Candidate, Choice, Event, Reason, Remedy, Spill};
 pub use node::{Def, Node, NodeKind, Nodes, Segment};
 pub use regscope_lcra::{NodeId, SpillRule};
 pub use rewrite::{Side, Transfer};
 pub use strategies::{CLASSIC, TUNED, spill_rule, with_spill_rule};
 pub use timeline::{Point, Timeline};
-pub use touches::{Touch, Touches};
 
 use crate::allocation::Allocation;
 use crate::strategies::is_tuned;

@@ -1,9 +1,9 @@
 //! From liveness to nodes: one backward walk that finds where each value is defined and where it is live.
 
+use regscope_analysis::{LiveSet, Liveness};
 use regscope_ir::{BlockId, Cause, Mask, OpKind, Program, RegClass, SpillId, Unit, ValueId, bytes_mask};
 use regscope_lcra::NodeId;
 
-use crate::liveness::{LiveSet, Liveness};
 use crate::timeline::{Role, Site, Timeline, Use, indices};
 use crate::tuned::Cuts;
 use crate::{Def, Job, Node, NodeKind, Nodes, Point, Segment, Side, Transfer};
@@ -53,7 +53,7 @@ impl Ranges {
             strands: vec![IN_MEMORY.0; uses],
             live_at_use: vec![0; uses],
             // Each entry of a live-in set starts as a strand of its own.
-            parents: cuts.map(|_| (0..liveness.entries.len() as u32).collect()),
+            parents: cuts.map(|_| (0..liveness.entry_count() as u32).collect()),
         };
         let open = (0..values as u32).map(|strand| Open { strand, ..Open::default() }).collect();
         let mut walk = Walk { timeline, cuts, live: LiveSet::new(values), open, found };
@@ -214,7 +214,7 @@ impl Walk<'_> {
         let (block, timeline) = (program.block(id), self.timeline);
         let (span, end) = (&timeline.blocks[id.index()], Point::before(block.instrs.end));
         for next in &block.successors {
-            for (&(value, mask), entry) in liveness.live_in(*next).iter().zip(liveness.spans[next.index()].clone()) {
+            for (&(value, mask), entry) in liveness.live_in(*next).iter().zip(liveness.entry_numbers(*next)) {
                 let open = &mut self.open[value.index()];
                 open.end = end;
                 if self.cuts.is_some() {
@@ -230,13 +230,13 @@ impl Walk<'_> {
             }
         }
         timeline.sites[indices(&span.sites)].iter().rev().for_each(|site| self.site(site));
-        for (&(value, _), entry) in liveness.live_in(id).iter().zip(liveness.spans[id.index()].clone()) {
+        for (&(value, _), entry) in liveness.live_in(id).iter().zip(liveness.entry_numbers(id)) {
             if self.cuts.is_some() {
                 self.found.join(self.open[value.index()].strand, entry);
             }
             self.close(value, Point::before(block.instrs.start));
         }
-        self.live.drain().for_each(drop);
+        self.live.clear();
     }
 
     fn site(&mut self, site: &Site) {

@@ -2,9 +2,8 @@
 
 use std::ops::Range;
 
-use regscope_ir::{
-    Access, BlockId, ClassKind, Instr, InstrId, Mask, OpKind, Operand, Program, RegClass, Symbol, ValueId,
-};
+use regscope_analysis::LiveSet;
+use regscope_ir::{Access, BlockId, ClassKind, Instr, InstrId, Mask, OpKind, Operand, Program, RegClass, ValueId};
 use regscope_pipeline::{Unwritten, is_repeatable};
 
 /// A moment on the timeline. Each row has three: for the reloads before it, its results, and the stores after it.
@@ -81,8 +80,8 @@ pub(crate) struct PhiInput {
     pub to: BlockId,
     pub phi: InstrId,
     pub operand: u32,
-    /// The use that reads it, or else its literal.
-    pub source: Result<u32, Symbol>,
+    /// The use that reads it, unless it is a literal.
+    pub read: Option<u32>,
 }
 
 /// The program in its final order. A row is a position in that order, and each block keeps its own range of rows.
@@ -167,6 +166,19 @@ impl Timeline {
         self.recipes[value.index()].map_or(0, |(_, mask)| mask)
     }
 
+    /// Turns what is live on entry to a block's successors into what is live on entry to it.
+    pub(crate) fn carry_back(&self, block: BlockId, live: &mut LiveSet) {
+        self.uses[self.uses_of(block)]
+            .iter()
+            .rev()
+            .for_each(|used| live.step_back(used.value, used.mask, used.is_read()));
+    }
+
+    pub(crate) fn uses_of(&self, block: BlockId) -> Range<usize> {
+        let start = block.index().checked_sub(1).map_or(0, |previous| self.blocks[previous].phi_reads.end);
+        start as usize..self.blocks[block.index()].phi_reads.end as usize
+    }
+
     pub(crate) fn site_of(&self, row: u32) -> &Site {
         &self.sites[self.rows[row as usize].site as usize]
     }
@@ -221,15 +233,15 @@ impl Timeline {
     }
 
     fn add_phi_input(&mut self, program: &Program, (to, phi, operand): PhiOperand, row: u32) {
-        let source = match program.instr(phi).operands[operand as usize] {
+        let read = match program.instr(phi).operands[operand as usize] {
             Operand::Value(Access { value, mask, .. }) => {
                 self.uses.push(Use { value, row, mask, role: Role::PhiRead, need: None });
-                Ok(self.uses.len() as u32 - 1)
+                Some(self.uses.len() as u32 - 1)
             }
-            Operand::Literal(symbol) => Err(symbol),
+            Operand::Literal(_) => None,
             Operand::Undef | Operand::Indexed { .. } => return,
         };
-        self.phi_inputs.push(PhiInput { to, phi, operand, source });
+        self.phi_inputs.push(PhiInput { to, phi, operand, read });
     }
 
     /// Works out each value's file and recipe, and stops reads of bytes that nothing writes from keeping anything live.

@@ -1,7 +1,6 @@
-use regscope_classic::Liveness;
+use regscope_analysis::Touches;
 use regscope_import::{mesa_log, program};
 use regscope_ir::{BlockId, Flow, TARGETS};
-use regscope_pipeline::Unwritten;
 use regscope_scene::Options;
 
 use crate::{LOG, SCHEDULED, block, line_of, run, run_with, stages};
@@ -68,11 +67,11 @@ fn a_recovered_program_runs_on_every_target() {
 fn a_value_first_mentioned_by_a_read_modify_write_is_live_on_entry() {
     let log = block(&["FMOV 1.f32.x, #0", "FMUL r0.f32.x, r0.f32.x, #16896", "FADD 2.f32.x, r0.f32.x, 1.f32.x"]);
     let program = program::parse(&log).unwrap();
-    for unwritten in Unwritten::ALL {
-        let liveness = Liveness::new(&program, &Flow::new(&program), unwritten, &mut |_| {}).unwrap();
-        let live = liveness.live_in(BlockId(0)).iter().map(|&(value, mask)| (program.value(value).name.as_str(), mask));
-        assert_eq!(live.collect::<Vec<_>>(), [("r0", 0xf)]);
-    }
+    let mut touches = Touches::as_written(&program);
+    touches.drop_undefined();
+    let liveness = touches.liveness(&Flow::new(&program)).unwrap();
+    let live = liveness.live_in(BlockId(0)).iter().map(|&(value, mask)| (program.value(value).name.as_str(), mask));
+    assert_eq!(live.collect::<Vec<_>>(), [("r0", 0xf)]);
     let allocated = block(&["smul.FMUL R9.f32.y, R9.f32.y, #16896"]);
     assert_eq!(run(&allocated).unwrap()["mesa"]["live_on_entry"], serde_json::json!(["r9.y"]));
 }

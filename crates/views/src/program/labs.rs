@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use regscope_classic::NodeId;
 use regscope_ir::{BlockId, InstrId, OpKind, Place, RegClass, Type, ValueId, byte_span, bytes_mask, literal_part};
-use regscope_pipeline::scheduler_input;
+use regscope_pipeline::{CopySource, scheduler_input};
 use regscope_scene::{Lab, Options};
 use regscope_schedule::{Id, Kind};
 
@@ -126,9 +126,8 @@ impl Run {
         let (program, target) = (&self.program, self.program.target);
         let grain = edge.moving().map(|copy| program.value(copy.value).ty.lane_bytes()).fold(4, u32::min);
         let (mut lines, mut has_memory) = (String::new(), false);
-        let places = edge.copies.iter().flat_map(|copy| {
-            [Ok(copy.to), copy.from].into_iter().flatten().map(|place| place.plus(byte_span(copy.mask).end as i32))
-        });
+        let places =
+            edge.copies.iter().flat_map(|copy| copy.places().map(|place| place.plus(byte_span(copy.mask).end as i32)));
         let span =
             places.filter(|place| place.class != RegClass::MEMORY).map(|end| end.byte as u32 / grain).fold(0, u32::max);
         let mut highest = span;
@@ -147,10 +146,14 @@ impl Run {
             for byte in (0..Type::MAX_BYTES as i32).step_by(grain as usize).filter(|byte| copy.mask >> byte & 1 == 1) {
                 let (to, from) = (copy.to.plus(byte), copy.from.map(|from| from.plus(byte)));
                 let (ty, mask) = (program.value(copy.value).ty, bytes_mask(grain) << byte);
-                let literal = |symbol| literal_part(program.symbol(symbol), ty, mask);
-                let real = from.map_or_else(literal, |from| target.name_place(from));
-                let (code, value) =
-                    (format!("{} <- {}", name(to), from.map_or("zero".into(), &mut name)), self.value_name(copy.value));
+                let real = match from {
+                    CopySource::Place(from) => target.name_place(from),
+                    CopySource::Literal(symbol) => literal_part(program.symbol(symbol), ty, mask),
+                };
+                let (code, value) = (
+                    format!("{} <- {}", name(to), from.place().map_or("zero".into(), &mut name)),
+                    self.value_name(copy.value),
+                );
                 _ = writeln!(lines, "{code:<14}# {value}: {} <- {real}", target.name_place(to));
             }
         }

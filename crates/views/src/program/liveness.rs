@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use regscope_classic::Visit;
+use regscope_analysis::Visit;
 use regscope_ir::{BlockId, Mask, ValueId};
 
 /// Past this many visits, those of a pass share a step.

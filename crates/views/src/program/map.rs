@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
+use regscope_analysis::Effects;
 use regscope_classic::NodeId;
 use regscope_ir::{ClassKind, Place, RegClass, ValueId, byte_span};
 use regscope_scene::{Font, Ink, Paint, Pen, Point, Rect, Size, Subject};
 
-use super::machine::traffic;
 use super::stage::Stage;
 use crate::grid::{Grid, runs};
 use crate::style::{MARGIN, RADIUS, empty_cell, legend, light, value_box};
@@ -72,7 +72,7 @@ pub(super) fn draw_machine(stage: &Stage, pen: &mut Pen, index: u32) {
     let run = stage.run;
     let (Some(machine), Some(code), Some(walk)) = (run.machine(), run.code(), &run.walk) else { return };
     let (line, block) = walk.lines[index as usize];
-    let writes = traffic(&run.program, code, &code.lines[line as usize]).0;
+    let writes = Effects::of(&run.program, code, &code.lines[line as usize]).writes;
     let within = |class: RegClass, bytes: Range<u32>| {
         let mut holdings: Vec<Holding> = Vec::new();
         for byte in bytes.step_by(machine.grain as usize) {

@@ -14,7 +14,6 @@ mod graph;
 mod labs;
 mod listing;
 mod liveness;
-mod lives;
 mod machine;
 mod map;
 mod notes;

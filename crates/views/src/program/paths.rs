@@ -4,7 +4,8 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::ops::Range;
 
-use regscope_classic::{NodeId, Touch};
+use regscope_analysis::Touch;
+use regscope_classic::NodeId;
 use regscope_ir::{BlockId, InstrId, Mask, ValueId};
 use rustc_hash::FxHashMap;
 

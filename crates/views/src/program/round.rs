@@ -5,11 +5,11 @@ use std::cmp::Reverse;
 use std::ops::Range;
 use std::rc::Rc;
 
+use regscope_analysis::LiveRanges;
 use regscope_classic::Spill;
 use regscope_ir::{BlockId, Cause, Mask, ValueId};
 
 use super::Run;
-use super::lives::Lives;
 use super::rows::{Row, Rows};
 use super::sheet::{Ledger, Sheet};
 
@@ -61,7 +61,7 @@ impl Round {
             gains.for_each(|gain| add(gain.value, gain.mask));
             true
         };
-        let ledger = || Ledger::new(Lives::new(&run.drafts.touches, &run.program, &live_out), &run.compiled.nodes);
+        let ledger = || Ledger::new(LiveRanges::with_live_out(&run.drafts.touches, &live_out), &run.compiled.nodes);
         partial.get_or_insert_with(|| (count, Rc::new(Sheet::new(Rc::new(ledger()), self.rows.clone())))).1.clone()
     }
 }

@@ -85,7 +85,7 @@ impl Rows {
     }
 
     /// The nodes that a row reads or writes.
-    pub fn touches<'a>(&'a self, run: &'a Run, row: u32) -> impl Iterator<Item = &'a regscope_classic::Touch> {
+    pub fn touches<'a>(&'a self, run: &'a Run, row: u32) -> impl Iterator<Item = &'a regscope_analysis::Touch> {
         let touches = self.draft(row).map_or(&[][..], |draft| self.drafts.touches.of_row(draft));
         touches.iter().filter(|touch| run.compiled.nodes[NodeId(touch.value.0)].rounds.contains(&self.round))
     }

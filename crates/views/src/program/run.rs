@@ -3,6 +3,7 @@
 use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 
+use regscope_analysis::LiveRanges;
 use regscope_classic::{Compiled, Drafts, Event, NodeId, NodeKind, Spill, TUNED};
 use regscope_ir::{Code, Flow, Instr, InstrId, Mask, Place, Program, RegClass, SpillId, ValueId, bytes_mask};
 use regscope_pipeline::Settings;
@@ -11,7 +12,6 @@ use rustc_hash::FxHashMap;
 
 use super::flow::Layout;
 use super::liveness::Visits;
-use super::lives::Lives;
 use super::machine::{self, Machine, Walk};
 use super::round::Round;
 use super::sheet::Ledger;
@@ -76,11 +76,11 @@ impl Run {
         let (flow, drafts) = (Flow::new(&program), Drafts::new(&program, &compiled));
         let mut visits = Visits::new(program.blocks.len(), names.len());
         let is_first = |node: ValueId| compiled.nodes[NodeId(node.0)].rounds.contains(&0);
-        let mut liveness = drafts.touches.liveness(&program, &flow, &is_first, &mut |visit| visits.add(visit));
+        let mut liveness = drafts.touches.liveness_of(&flow, &is_first, &mut |visit| visits.add(visit));
         if compiled.rounds > 1 {
-            liveness = drafts.touches.liveness(&program, &flow, &|_| true, &mut |_| {});
+            liveness = drafts.touches.liveness(&flow);
         }
-        let ledger = Ledger::new(Lives::settled(&drafts.touches, &program, liveness.as_ref()), &compiled.nodes);
+        let ledger = Ledger::new(LiveRanges::new(&drafts.touches, &flow, liveness.as_ref()), &compiled.nodes);
         let mut run = Self {
             steps: Steps::default(),
             visits,

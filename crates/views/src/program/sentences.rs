@@ -2,13 +2,14 @@
 
 use std::ops::Range;
 
-use regscope_classic::{Choice, EdgeCopy, NodeId, Touch};
+use regscope_analysis::{Effects, Touch};
+use regscope_classic::{Choice, NodeId};
 use regscope_ir::{BlockId, Cause, Code, Line, Mask, Packing, Place, RegClass, Type, ValueId, byte_span, literal_part};
 use regscope_pipeline::Scheduler;
+use regscope_pipeline::{CopySource, EdgeCopy};
 use regscope_scene::{Position, Sentence};
 
 use super::Run;
-use super::machine::traffic;
 use super::steps::{Edge, Placement, Step};
 use crate::words::{count, list};
 
@@ -304,7 +305,10 @@ impl Run {
         let (program, moving) = (&self.program, edge.moving().collect::<Vec<_>>());
         let text = |copy: &&EdgeCopy| {
             let literal = |symbol| literal_part(program.symbol(symbol), program.value(copy.value).ty, copy.mask);
-            let from = copy.from.map_or_else(literal, |from| program.target.name_bytes(from, copy.mask));
+            let from = match copy.from {
+                CopySource::Place(from) => program.target.name_bytes(from, copy.mask),
+                CopySource::Literal(symbol) => literal(symbol),
+            };
             format!(
                 "{} from {from} to {}",
                 self.mention_value(copy.value),
@@ -362,7 +366,7 @@ impl Run {
             }
             Line::Literal { value, .. } => format!("The phi {} starts from this literal.", self.mention_value(value)),
             _ => {
-                let (writes, reads) = traffic(program, code, line);
+                let Effects { writes, reads } = Effects::of(program, code, line);
                 let write = |&(spot, value): &((Place, Mask), Option<ValueId>)| {
                     let before = holder(spot).filter(|&before| Some(before) != value);
                     let before =

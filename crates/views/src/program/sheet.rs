@@ -3,10 +3,10 @@
 use std::ops::Range;
 use std::rc::Rc;
 
+use regscope_analysis::{LiveRanges, Segment};
 use regscope_classic::{Node, NodeKind, Nodes};
 use regscope_ir::{Mask, RegClass, ValueId};
 
-use super::lives::{Lives, Piece};
 use super::rows::Rows;
 use super::tracks::{Span, Tracks};
 
@@ -15,31 +15,41 @@ const MOST_COLUMNS: usize = 256;
 
 /// The lives of the nodes of all rounds, in the drafts' rows.
 pub(super) struct Ledger {
-    lives: Lives,
+    lives: LiveRanges,
+    /// Unbroken stretches of life, by their start. A span's item is its node.
+    stretches: Vec<Span>,
     /// The rounds that have each node, apart from the rest of its facts so that a pass over them is quick.
     rounds: Vec<Range<u32>>,
     /// The pieces that count towards pressure.
-    counted: Vec<Piece>,
+    counted: Vec<Segment>,
     /// The pieces of what is in a special file, and is moved to the general one in a later round.
-    arriving: Vec<Piece>,
+    arriving: Vec<Segment>,
 }
 
 impl Ledger {
-    pub fn new(lives: Lives, nodes: &Nodes) -> Self {
+    pub fn new(lives: LiveRanges, nodes: &Nodes) -> Self {
         let pieces = |wanted: &dyn Fn(&Node) -> bool| {
             let chosen = nodes.ids().filter(|&node| wanted(&nodes[node]));
-            chosen.flat_map(|node| lives.pieces(ValueId(node.0))).copied().collect()
+            chosen.flat_map(|node| lives.segments(ValueId(node.0))).copied().collect()
         };
         let counted = pieces(&|node| node.class == RegClass::GENERAL && node.kind != NodeKind::Clobber);
         let arriving = pieces(&|node| {
             node.class.is_special()
                 && node.successor.is_some_and(|successor| nodes[successor].class == RegClass::GENERAL)
         });
-        Self { rounds: nodes.ids().map(|node| nodes[node].rounds.clone()).collect(), counted, arriving, lives }
+        let span = |Segment { start, end, value, .. }: Segment| Span { start, end, item: value.0 };
+        let stretches = Span::by_start(&lives.stretches().map(span).collect::<Vec<_>>());
+        Self {
+            stretches,
+            rounds: nodes.ids().map(|node| nodes[node].rounds.clone()).collect(),
+            counted,
+            arriving,
+            lives,
+        }
     }
 
     /// For each row of a round, the bytes that these pieces have live.
-    fn sum(&self, pieces: &[Piece], rows: &Rows) -> Vec<u32> {
+    fn sum(&self, pieces: &[Segment], rows: &Rows) -> Vec<u32> {
         let mut bytes = vec![0u32; rows.len() + 1];
         for piece in pieces {
             if self.has(piece.value.0, rows.round) {
@@ -56,7 +66,7 @@ impl Ledger {
     }
 
     pub fn first_row(&self, value: ValueId) -> Option<u32> {
-        Some(self.lives.pieces(value).last()?.start)
+        Some(self.lives.segments(value).last()?.start)
     }
 
     #[inline(always)]
@@ -82,8 +92,8 @@ pub(super) struct Sheet {
 impl Sheet {
     pub fn new(ledger: Rc<Ledger>, rows: Rc<Rows>) -> Self {
         let (pressure, arriving) = (ledger.sum(&ledger.counted, &rows), ledger.sum(&ledger.arriving, &rows));
-        let (mut bars, mut columns) = (Vec::with_capacity(ledger.lives.stretches.len()), Some(Vec::new()));
-        for &Span { start, end, item } in &ledger.lives.stretches {
+        let (mut bars, mut columns) = (Vec::with_capacity(ledger.stretches.len()), Some(Vec::new()));
+        for &Span { start, end, item } in &ledger.stretches {
             if ledger.has(item, rows.round) {
                 bars.push(Span { start: rows.rank(start), end: rows.rank(end), item });
                 if let Some(known) = columns.as_mut().filter(|known| !known.contains(&ValueId(item))) {
@@ -101,10 +111,10 @@ impl Sheet {
     }
 
     /// The pieces of a node, last first.
-    pub fn pieces(&self, value: ValueId) -> impl DoubleEndedIterator<Item = Piece> + Clone {
-        let pieces = if self.ledger.has(value.0, self.rows.round) { self.ledger.lives.pieces(value) } else { &[] };
+    pub fn pieces(&self, value: ValueId) -> impl DoubleEndedIterator<Item = Segment> + Clone {
+        let pieces = if self.ledger.has(value.0, self.rows.round) { self.ledger.lives.segments(value) } else { &[] };
         let own =
-            |piece: &Piece| Piece { start: self.rows.rank(piece.start), end: self.rows.rank(piece.end), ..*piece };
+            |piece: &Segment| Segment { start: self.rows.rank(piece.start), end: self.rows.rank(piece.end), ..*piece };
         pieces.iter().map(own).filter(|piece| piece.start < piece.end)
     }
 

@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
-use regscope_classic::{Choice, Compiled, EdgeCopy, Event, NodeId, Reason};
+use regscope_classic::{Choice, Compiled, Event, NodeId, Reason};
 use regscope_ir::{BlockId, Program, SpillId};
+use regscope_pipeline::EdgeCopy;
 use regscope_scene::{Mark, MarkKind, Phase};
 use regscope_trace::History;
 
@@ -74,7 +75,7 @@ pub(super) struct Steps {
 
 impl Edge {
     pub fn moving(&self) -> impl Iterator<Item = &EdgeCopy> {
-        self.copies.iter().filter(|copy| copy.from != Ok(copy.to))
+        self.copies.iter().filter(|copy| copy.is_needed())
     }
 }
 

@@ -1,11 +1,11 @@
 //! The steps that concern a value, a register, a line or a spill.
 
+use regscope_analysis::Effects;
 use regscope_classic::NodeId;
 use regscope_ir::{Cause, InstrId, Line, Mask, Place, byte_span};
 use regscope_scene::Subject;
 
 use super::Run;
-use super::machine::traffic;
 use super::steps::Step;
 
 impl Run {
@@ -49,7 +49,7 @@ impl Run {
                 );
             }
             let reads = matches!(*line, Line::Instr { instr, .. } if self.program.instr(instr).reads().any(|read| values.contains(&read.value)));
-            let mut writes = traffic(&self.program, code, line).0.into_iter();
+            let mut writes = Effects::of(&self.program, code, line).writes.into_iter();
             Some(
                 reads
                     || writes.any(|(spot, value)| touches(spot) || value.is_some_and(|value| values.contains(&value))),

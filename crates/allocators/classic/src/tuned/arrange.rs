@@ -28,7 +28,7 @@ impl Partners {
         let phis = timeline
             .phi_inputs
             .iter()
-            .filter_map(|input| Some((timeline.rows[input.phi.index()].first_use, input.source.ok()?)));
+            .filter_map(|input| Some((timeline.rows[input.phi.index()].first_use, input.read?)));
         let is_copy = |&row: &u32| {
             let instr = timeline.instr(job.program, row);
             instr.kind == OpKind::Move && instr.results.len() == 1 && matches!(instr.operands[..], [Operand::Value(_)])

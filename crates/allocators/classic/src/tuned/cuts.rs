@@ -3,10 +3,10 @@
 //! Any choice is correct. A reload ends the value's life in registers on the way to it, and starts its life in memory;
 //! a write is stored if some of its bytes are live in memory after it.
 
+use regscope_analysis::{LiveSet, Liveness};
 use regscope_ir::{BlockId, Mask, SpillId, ValueId};
 
 use crate::Job;
-use crate::liveness::{LiveSet, Liveness};
 use crate::ranges::Ranges;
 use crate::timeline::{Role, Timeline, indices};
 
@@ -58,9 +58,9 @@ impl Cuts {
     pub fn ranges(&mut self, Job { program, flow, .. }: Job, timeline: &Timeline) -> Option<Ranges> {
         let mut reloaded = vec![0; timeline.uses.len()];
         let mut in_registers = |block, live: &mut _| self.carry_back_registers(timeline, block, live, &mut reloaded);
-        let liveness = Liveness::solve(program, program.values.len(), flow, &mut in_registers, &mut |_| {})?;
+        let liveness = Liveness::solve(flow, program.values.len(), &mut in_registers, &mut |_| {})?;
         let mut in_memory = |block, live: &mut _| self.carry_back_memory(timeline, block, live, &reloaded);
-        Liveness::solve(program, program.values.len(), flow, &mut in_memory, &mut |_| {})?;
+        Liveness::solve(flow, program.values.len(), &mut in_memory, &mut |_| {})?;
         self.merge_saves(timeline);
         Some(Ranges::new(program, timeline, &liveness, Some(self)))
     }
@@ -72,7 +72,10 @@ impl Cuts {
             if self.reloads[index].is_some() { reloaded[index] = used.mask } else { live.add(used.value, used.mask) }
         }
         for site in timeline.sites[indices(&span.sites)].iter().rev() {
-            timeline.uses[indices(&site.uses)].iter().rev().for_each(|used| live.step_back(used));
+            timeline.uses[indices(&site.uses)]
+                .iter()
+                .rev()
+                .for_each(|used| live.step_back(used.value, used.mask, used.is_read()));
             for index in indices(&site.uses).filter(|&index| self.reloads[index].is_some()) {
                 let value = timeline.uses[index].value;
                 reloaded[index] = live.get(value);

@@ -9,6 +9,7 @@ mod cuts;
 mod pressure;
 mod sweep;
 
+use regscope_analysis::loop_depths;
 use regscope_ir::{RegClass, SpillId};
 use regscope_lcra::NodeId;
 use regscope_trace::Sink;
@@ -146,7 +147,7 @@ impl<'a, 'job> Planner<'a, 'job> {
             node.rounds.end = allocation.round;
         }
         let mut frequencies = Vec::with_capacity(timeline.order.len());
-        for (block, depth) in job.program.blocks.iter().zip(job.flow.loop_depths()) {
+        for (block, depth) in job.program.blocks.iter().zip(loop_depths(job.flow)) {
             frequencies.resize(block.instrs.end as usize, TRIPS.pow(depth.min(DEEPEST)));
         }
         Self {

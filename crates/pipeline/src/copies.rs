@@ -6,12 +6,69 @@
 
 use regscope_copies::physical::{self, Instr, Lowerer, Reg, RegCopy, Scratch, Source};
 use regscope_ir::{
-    BlockId, Cause, Line, Mask, Operand, Packing, Place, RegClass, Symbol, Target, ValueId, byte_span, bytes_mask,
+    Access, Cause, Line, Mask, Packing, Place, Program, RegClass, Symbol, Target, ValueId, byte_span, bytes_mask,
 };
 
-use crate::emit::Emitter;
-use crate::timeline::PhiInput;
-use crate::{EdgeCopy, Point};
+use crate::{Emitter, LiveAcross};
+
+/// The bytes `mask` of a phi's result, and where they come from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct EdgeCopy {
+    pub value: ValueId,
+    pub mask: Mask,
+    pub to: Place,
+    pub from: CopySource,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CopySource {
+    /// Byte `k` of the result is byte `k` from here.
+    Place(Place),
+    Literal(Symbol),
+}
+
+impl CopySource {
+    pub fn place(self) -> Option<Place> {
+        match self {
+            Self::Place(place) => Some(place),
+            Self::Literal(_) => None,
+        }
+    }
+
+    /// The same literal, or else the place that `change` makes of this one.
+    pub fn map(self, change: impl FnOnce(Place) -> Place) -> Self {
+        self.place().map_or(self, |place| Self::Place(change(place)))
+    }
+}
+
+impl EdgeCopy {
+    /// Whether its bytes are not yet where they should be.
+    pub fn is_needed(&self) -> bool {
+        self.from != CopySource::Place(self.to)
+    }
+
+    pub fn places(&self) -> impl Iterator<Item = Place> + use<> {
+        [Some(self.to), self.from.place()].into_iter().flatten()
+    }
+
+    /// Adds this copy of a swizzled `operand`, whose value is at `self.from`, as runs that are in order at both ends.
+    /// Only the `defined` bytes of that value are copied.
+    pub fn add_swizzled(self, program: &Program, operand: &Access, defined: Mask, copies: &mut Vec<Self>) {
+        let width = program.value(operand.value).ty.lane_bytes();
+        for (position, lane) in (0..).zip(operand.lanes.iter()) {
+            let mask = (defined >> (lane * width) & bytes_mask(width)) << (position * width) & self.mask;
+            let from = self.from.map(|from| from.plus((lane as i32 - position as i32) * width as i32));
+            match copies.last_mut() {
+                Some(last) if (last.value, last.to, last.from) == (self.value, self.to, from) => last.mask |= mask,
+                _ if mask != 0 => copies.push(Self { mask, from, ..self }),
+                _ => {}
+            }
+        }
+    }
+}
+
+/// No atom is wider than a vec4 register.
+const WIDEST_ATOM: u32 = 16;
 
 /// A run of bytes of a phi's result.
 #[derive(Clone, Copy)]
@@ -21,12 +78,15 @@ struct Atom {
     offset: u32,
     len: u32,
     to: Place,
-    from: Result<Place, Symbol>,
+    from: CopySource,
 }
 
 #[derive(Default)]
-pub(crate) struct Lowering {
-    pub copies: Vec<EdgeCopy>,
+pub(crate) struct CopyLowering {
+    /// The slot that holds a value of a cycle.
+    spare_slot: Option<Place>,
+    /// The slot that stands in for a borrowed register.
+    parking_slot: Option<Place>,
     atoms: Vec<Atom>,
     problem: Vec<RegCopy>,
     engine: Lowerer,
@@ -58,54 +118,11 @@ fn decode(target: &Target, reg: Reg, scratch: &[Place]) -> Place {
     }
 }
 
-impl Lowering {
-    /// One slot holds a value of a cycle, and one a borrowed register.
-    pub const SLOTS: usize = 2;
-
-    /// Finds the copies of an edge: for each phi, its live bytes, in runs that are in order at the source too.
-    pub fn gather(&mut self, emitter: &mut Emitter, inputs: &[PhiInput]) {
-        let allocation = emitter.allocation;
-        let (program, timeline) = (allocation.job.program, allocation.timeline);
-        self.copies.clear();
-        for input in inputs {
-            let (phi, result) = (program.instr(input.phi), timeline.rows[input.phi.index()].first_use as usize);
-            let value = phi.results[0].value;
-            let home = emitter.place(Some(allocation.use_nodes[result]), value).0;
-            let (live, saved) = (allocation.live_at_use[result], allocation.saves.get(result).copied().unwrap_or(0));
-            let ends = match home.class {
-                _ if saved == 0 => [(home, live), (home, 0)],
-                RegClass::MEMORY => [(home, live | saved), (home, 0)],
-                _ => [(home, live), (emitter.slot(value.index()), saved)],
-            };
-            for (to, wanted) in ends.into_iter().filter(|&(_, wanted)| wanted != 0) {
-                let (Ok(read), Operand::Value(access)) = (input.source, phi.operands[input.operand as usize]) else {
-                    self.copies.extend(input.source.err().map(|symbol| EdgeCopy {
-                        value,
-                        mask: wanted,
-                        to,
-                        from: Err(symbol),
-                    }));
-                    continue;
-                };
-                let source = emitter.place(Some(allocation.use_nodes[read as usize]), access.value).0;
-                let (width, defined) = (program.value(access.value).ty.lane_bytes(), timeline.uses[read as usize].mask);
-                for (position, lane) in (0..).zip(access.lanes.iter()) {
-                    let mask = (defined >> (lane * width) & bytes_mask(width)) << (position * width) & wanted;
-                    let from = Ok(source.plus((lane as i32 - position as i32) * width as i32));
-                    match self.copies.last_mut() {
-                        Some(last) if (last.value, last.to, last.from) == (value, to, from) => last.mask |= mask,
-                        _ if mask != 0 => self.copies.push(EdgeCopy { value, mask, to, from }),
-                        _ => {}
-                    }
-                }
-            }
-        }
-    }
-
-    /// Appends the instructions that perform the gathered copies on the way into `block`.
-    pub fn emit(&mut self, emitter: &mut Emitter, block: BlockId) {
-        let program = emitter.allocation.job.program;
-        self.find_atoms(if program.target.packing == Packing::Vec4 { 16 } else { 4 });
+impl CopyLowering {
+    /// Appends the instructions that perform `copies` all at once.
+    pub fn emit(&mut self, emitter: &mut Emitter, copies: &[EdgeCopy], live: &LiveAcross) {
+        let program = emitter.job.program;
+        self.find_atoms(copies, if program.target.packing == Packing::Vec4 { WIDEST_ATOM } else { 4 });
         if self.atoms.is_empty() {
             return;
         }
@@ -117,12 +134,12 @@ impl Lowering {
         let width = self.atoms.iter().map(|atom| atom.len).max().unwrap_or(1).next_power_of_two();
         // A move is worth a free register that the program uses anyway; only memory is worth a new one.
         let general = program.target.general();
-        let registers = if is_lowered { emitter.code.summary.registers } else { emitter.allocation.job.budget };
-        let mut free = self.free_registers(emitter, block, width, registers * general.register_bytes);
+        let registers = if is_lowered { emitter.code.summary.registers } else { emitter.job.budget };
+        let mut free = Self::free_registers(copies, live, width, registers * general.register_bytes);
         if is_lowered && free.is_empty() {
             return self.write(emitter, &[]);
         }
-        let parked = free.is_empty().then(|| emitter.slot(program.values.len() + 1));
+        let parked = free.is_empty().then(|| *self.parking_slot.get_or_insert_with(|| emitter.new_slots(WIDEST_ATOM)));
         let borrowed = Place { class: RegClass::GENERAL, byte: 0 };
         let carry = |to, from| Line::Move { to, from, mask: bytes_mask(width), value: None, cause: Cause::Phi };
         if let Some(parked) = parked {
@@ -132,22 +149,23 @@ impl Lowering {
         }
         let mut scratch = Scratch { gprs: SCRATCH..SCRATCH + free.len() as u32, spares: Vec::new() };
         if !self.lower(&scratch) {
-            scratch.spares.push(encode(emitter.slot(program.values.len())));
-            self.lower(&scratch);
+            scratch.spares.push(encode(*self.spare_slot.get_or_insert_with(|| emitter.new_slots(WIDEST_ATOM))));
+            let is_lowered = self.lower(&scratch);
+            debug_assert!(is_lowered, "a register and a slot are scratch enough for any copy");
         }
         self.write(emitter, &free);
         emitter.code.lines.extend(parked.map(|parked| carry(borrowed, parked)));
     }
 
     /// Cuts the copies that change something into atoms of at most `widest` bytes.
-    fn find_atoms(&mut self, widest: u32) {
+    fn find_atoms(&mut self, copies: &[EdgeCopy], widest: u32) {
         self.atoms.clear();
-        for &EdgeCopy { value, mut mask, to, from } in self.copies.iter().filter(|copy| copy.from != Ok(copy.to)) {
+        for &EdgeCopy { value, mut mask, to, from } in copies.iter().filter(|copy| copy.is_needed()) {
             while mask != 0 {
                 let offset = byte_span(mask).start;
                 let (to, from) = (to.plus(offset as i32), from.map(|from| from.plus(offset as i32)));
                 let room = |place: Place| widest - (place.byte as u32 & (widest - 1));
-                let len = (mask >> offset).trailing_ones().min(room(to)).min(from.map_or(widest, room));
+                let len = (mask >> offset).trailing_ones().min(room(to)).min(from.place().map_or(widest, room));
                 self.atoms.push(Atom { value, offset, len, to, from });
                 mask &= !(bytes_mask(len) << offset);
             }
@@ -166,7 +184,7 @@ impl Lowering {
             ends.extend(also.iter().map(|&place| key(place)));
             for atom in &self.atoms {
                 ends.extend(
-                    [Ok(atom.to), atom.from]
+                    [Some(atom.to), atom.from.place()]
                         .iter()
                         .flatten()
                         .flat_map(|&place| [key(place), key(place) + u64::from(atom.len)]),
@@ -176,9 +194,11 @@ impl Lowering {
             let (count, mut index) = (self.atoms.len(), 0);
             while let Some(&atom) = self.atoms.get(index) {
                 let to_next_end = |place: Place| {
-                    ends.get(ends.partition_point(|&end| end <= key(place))).map_or(16, |end| end - key(place)).min(16)
+                    ends.get(ends.partition_point(|&end| end <= key(place))).map_or(u64::MAX, |end| end - key(place))
                 };
-                let len = to_next_end(atom.to).min(atom.from.map_or(16, to_next_end)) as u32;
+                let len =
+                    atom.from.place().into_iter().chain([atom.to]).map(to_next_end).fold(atom.len.into(), u64::min)
+                        as u32;
                 if len < atom.len {
                     let (to, from) = (atom.to.plus(len as i32), atom.from.map(|from| from.plus(len as i32)));
                     self.atoms.push(Atom { offset: atom.offset + len, len: atom.len - len, to, from, ..atom });
@@ -202,8 +222,7 @@ impl Lowering {
     }
 
     /// Up to two runs of `width` bytes, below `limit`, that neither the copy nor anything live across it touches.
-    fn free_registers(&self, emitter: &Emitter, block: BlockId, width: u32, limit: u32) -> Vec<Place> {
-        let allocation = emitter.allocation;
+    fn free_registers(copies: &[EdgeCopy], live: &LiveAcross, width: u32, limit: u32) -> Vec<Place> {
         let mut busy = vec![false; (limit / width) as usize];
         let mut take = |place: Place, mask: Mask| {
             let bytes = byte_span(mask);
@@ -212,20 +231,15 @@ impl Lowering {
                 busy.iter_mut().take(run(bytes.end - 1) + 1).skip(run(bytes.start)).for_each(|run| *run = true);
             }
         };
-        for copy in &self.copies {
-            [Ok(copy.to), copy.from].into_iter().flatten().for_each(|place| take(place, copy.mask));
-        }
-        let entry = Point::before(allocation.job.program.block(block).instrs.start);
-        allocation.placer.overlaps.over(entry, |node, mask| {
-            take(allocation.placer.place(&allocation.nodes, node).plus(allocation.nodes[node].offset.into()), mask);
-        });
+        copies.iter().for_each(|copy| copy.places().for_each(|place| take(place, copy.mask)));
+        live(&mut take);
         let free = (0..).zip(busy).filter(|&(_, busy)| !busy).take(2);
         free.map(|(run, _)| Place { class: RegClass::GENERAL, byte: run * width as i32 }).collect()
     }
 
     /// Gives whether the engine could do it with this much scratch.
     fn lower(&mut self, scratch: &Scratch) -> bool {
-        let source = |atom: &Atom| atom.from.map_or(Source::Zero, |from| encode(from).into());
+        let source = |atom: &Atom| atom.from.place().map_or(Source::Zero, |from| encode(from).into());
         self.problem.clear();
         self.problem.extend(self.atoms.iter().map(|atom| RegCopy { dst: encode(atom.to), src: source(atom) }));
         self.roles.clear();
@@ -235,7 +249,7 @@ impl Lowering {
     }
 
     fn write(&self, emitter: &mut Emitter, scratch: &[Place]) {
-        let target = emitter.allocation.job.program.target;
+        let target = emitter.job.program.target;
         let copies = self.roles.iter().filter_map(|event| match event {
             regscope_copies::Event::Emitted { copy, .. } => Some(copy),
             _ => None,
@@ -246,12 +260,15 @@ impl Lowering {
             let (Instr::Copy(written, _) | Instr::Swap(written, _)) = *instr;
             let end = decode(target, written, scratch).plus(len as i32);
             emitter.note_use(end.class, end.byte as u32);
-            emitter.code.lines.extend(match *instr {
-                Instr::Swap(a, b) => Some(Line::Swap { a: place(a), b: place(b), mask }),
-                Instr::Copy(to, Source::Reg(from)) => {
-                    Some(Line::Move { to: place(to), from: place(from), mask, value: Some(value), cause: Cause::Phi })
+            emitter.push(match (*instr, from) {
+                (Instr::Swap(a, b), _) => Line::Swap { a: place(a), b: place(b), mask },
+                (Instr::Copy(to, Source::Reg(from)), _) => {
+                    Line::Move { to: place(to), from: place(from), mask, value: Some(value), cause: Cause::Phi }
                 }
-                Instr::Copy(to, _) => from.err().map(|symbol| Line::Literal { to: place(to), mask, symbol, value }),
+                (Instr::Copy(to, _), CopySource::Literal(symbol)) => {
+                    Line::Literal { to: place(to), mask, symbol, value }
+                }
+                (Instr::Copy(..), CopySource::Place(_)) => unreachable!("only a literal has no register as its source"),
             });
         }
     }
