@@ -105,6 +105,13 @@ impl<V: Idx> Touches<V> {
         self.defined[value.index()]
     }
 
+    /// The same touches, with the variables under other ids of the same numbers.
+    pub fn renamed<W: Idx>(self, rename: impl Fn(V) -> W) -> Touches<W> {
+        let Self { list, rows, blocks, open, defined } = self;
+        let touch = |Touch { value, mask, is_read }| Touch { value: rename(value), mask, is_read };
+        Touches { list: list.into_iter().map(touch).collect(), rows, blocks, open, defined }
+    }
+
     pub fn variable_count(&self) -> usize {
         self.defined.len()
     }

@@ -15,8 +15,8 @@ use crate::{Compiled, Node, NodeKind, Nodes, Point, Side, Timeline, Transfer};
 pub struct Drafts {
     /// Scheduled, each block's label first.
     pub rows: Vec<DraftRow>,
-    /// Of the same rows. Value `i` is node `i`, and masks count from the start of the node's value.
-    pub touches: Touches,
+    /// Of the same rows. Masks count from the start of the node's value.
+    pub touches: Touches<NodeId>,
     /// Use by use, the nodes that are ever given it.
     servers: Groups<NodeId>,
     /// For each instruction of the program, its first row.
@@ -97,16 +97,15 @@ impl Drafts {
     fn touch(&mut self, compiled: &Compiled, index: u32, rounds: &Range<u32>) {
         let (nodes, used) = (&compiled.nodes, compiled.timeline.uses[index as usize]);
         for &node in self.servers.of(index) {
-            let value = ValueId(node.0);
             if overlap(&nodes[node].rounds, rounds) && self.server(nodes, index, nodes[node].rounds.start) == Some(node)
             {
                 // A phi and an `undef` are no instructions, so they take no room unless something reads them.
                 let live = || nodes.live_mask(node, Point::result(used.row)) << nodes[node].offset;
                 match used.role {
-                    Role::Read | Role::PhiRead => self.touches.read(value, used.mask),
-                    Role::PhiWrite if live() == 0 => self.touches.write_nowhere(value, used.mask),
-                    Role::Write | Role::PhiWrite => self.touches.write(value, used.mask),
-                    Role::Undef => self.touches.undefine(value, used.mask & live()),
+                    Role::Read | Role::PhiRead => self.touches.read(node, used.mask),
+                    Role::PhiWrite if live() == 0 => self.touches.write_nowhere(node, used.mask),
+                    Role::Write | Role::PhiWrite => self.touches.write(node, used.mask),
+                    Role::Undef => self.touches.undefine(node, used.mask & live()),
                 }
             }
         }
@@ -142,8 +141,8 @@ impl Drafts {
         let start = from.into_iter().chain(to).map(|node| nodes[node].rounds.start).max().unwrap_or(0);
         let rounds = start..if compiled.recomputes[value.index()] { gone(to) } else { gone(to).max(gone(from)) };
         let present = |end| holders(end).filter(|&node| overlap(&nodes[node].rounds, &rounds));
-        present(from).for_each(|node| self.touches.read(ValueId(node.0), mask));
-        present(to).for_each(|node| self.touches.write(ValueId(node.0), mask));
+        present(from).for_each(|node| self.touches.read(node, mask));
+        present(to).for_each(|node| self.touches.write(node, mask));
         self.end_row(rounds, Content::Transfer(index));
     }
 

@@ -144,6 +144,14 @@ impl Compiled {
     }
 }
 
+impl Compiled {
+    /// For a caller that keeps the rest too.
+    pub fn outcome(&self) -> Outcome {
+        let (order, result) = (self.timeline.order.clone(), self.result.clone());
+        Outcome { budget: self.budget, order, effort: self.effort(), rounds: self.rounds, result }
+    }
+}
+
 impl From<Compiled> for Outcome {
     fn from(compiled: Compiled) -> Self {
         let effort = compiled.effort();

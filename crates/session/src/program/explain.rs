@@ -13,13 +13,13 @@ use crate::lcra::explain::{goal, witness};
 const MOST_VALUES_PRINTED: usize = 12;
 
 pub(super) fn report(run: &Run) -> Result<Report, Diagnostic> {
-    let (explanation, mut trials) = (run.explanation(), Trials::new(run));
+    let (explanation, mut trials) = (run.explanation(), Trials::default());
     while trials.try_fix(run) {}
     if let Some(fault) = explanation.fault.as_ref().or(trials.fault.as_ref()) {
         return Err(Diagnostic::internal(fault));
     }
-    let summary = run.code().map(|code| code.summary);
-    let failure = run.compiled.result.as_ref().err().map(|why| why.message(&run.program, run.compiled.budget));
+    let summary = run.common.code().map(|code| code.summary);
+    let failure = run.compiled.result.as_ref().err().map(|why| why.message(&run.common.program, run.compiled.budget));
     let mut fields = json!({
         "cause": run.cause(),
         "explanation": explanation.sentence.to_string(),
@@ -37,7 +37,7 @@ pub(super) fn report(run: &Run) -> Result<Report, Diagnostic> {
         fields["solutions"] = json!(detour.positions);
     }
 
-    let mut text = format!("{}\n{}\n", failure.unwrap_or_else(|| run.summary()), explanation.sentence);
+    let mut text = format!("{}\n{}\n", failure.unwrap_or_else(|| run.common.summary()), explanation.sentence);
     let has_set = !matches!(explanation.diagnosis(), Some(Diagnosis::Order(_) | Diagnosis::Unknown));
     for value in explanation.values.iter().filter(|_| has_set).take(MOST_VALUES_PRINTED) {
         text += &format!("  {}\n", run.involved_sentence(value));
@@ -61,7 +61,7 @@ fn evidence(run: &Run, round: &Allocation, explanation: &Explanation) -> Value {
         None | Some(Finding::Failure(Diagnosis::Unknown)) => return Value::Null,
         Some(Finding::Failure(diagnosis)) => witness(round, diagnosis),
         Some(Finding::Usage(usage)) => {
-            let target = run.program.target;
+            let target = run.common.program.target;
             let next = usage.goal.as_ref().zip(explanation.fewer).map(|((registers, reach), fewer)| {
                 let mut next = goal(round, *registers, reach);
                 next["threads"] = fewer.threads.into();

@@ -12,12 +12,12 @@ use regscope_ir::{Code, Program};
 use regscope_pipeline::{Failure, Outcome, Progress};
 use regscope_scene::Options;
 use regscope_trace::{Sink, Untraced};
-use regscope_views::Recording;
-use regscope_views::program::{ProgramRecording, Run};
+use regscope_views::common::{ProgramRecording, Rerun};
+use regscope_views::program::{ClassicNarration, Run};
 pub(crate) use setup::{Setup, chosen};
 
 use crate::allocators::{Allocator, RECORDERS, Recorder};
-use crate::labs::{self, Recorded, Runner};
+use crate::labs::Recorded;
 use crate::{Host, Report};
 
 pub(crate) fn run(document: &Document, options: &Options, host: &mut Host) -> Result<Report, Diagnostic> {
@@ -46,14 +46,7 @@ pub(crate) fn timed<A: regscope_pipeline::Allocator>(setup: &Setup, host: &mut H
 }
 
 pub(crate) fn record_classic(setup: Setup, host: &mut Host) -> Recorded {
-    Ok(Box::new(ProgramRecording::new(traced(setup, &mut host.progress)?, open_lab)))
-}
-
-/// Only the two labs that a program borrows pictures from are named here, so that its module holds no others.
-fn open_lab(text: &str, options: &Options) -> Option<Box<dyn Recording>> {
-    let document = Document::first(text).ok()?;
-    let runner = Runner::among(&[labs::SCHEDULE, labs::COPIES], document.lab)?;
-    (runner.record)(&document, options, &[], &mut Host::default()).ok()
+    Ok(Box::new(ProgramRecording::new(ClassicNarration::new(traced(setup, &mut host.progress)?))))
 }
 
 pub(crate) fn explain_classic(setup: Setup, host: &mut Host) -> Result<Report, Diagnostic> {
@@ -67,11 +60,11 @@ pub(crate) fn explain_classic(setup: Setup, host: &mut Host) -> Result<Report, D
 fn traced(setup: Setup, progress: &mut Option<&mut dyn FnMut(&str)>) -> Result<Run, Diagnostic> {
     let mut events = Vec::new();
     let compiled = compile::<Lcra>(&setup, &mut events, progress);
-    let Setup { program, settings, .. } = setup;
+    let Setup { program, settings, roster } = setup;
     check(&program, &compiled.result, compiled.budget)?;
     match compiled.result {
         Ok(_) | Err(Failure::NeverFits { .. } | Failure::Collision { .. }) => {
-            Ok(Run::new(program, settings, compiled, events))
+            Ok(Run::new(program, Rerun { settings, roster }, compiled, events))
         }
         Err(failure) => Err(report::refusal(&program, failure, compiled.budget)),
     }

@@ -14,7 +14,6 @@ use crate::options::{choice, number};
 pub(crate) struct Setup {
     pub program: Program,
     pub settings: Settings,
-    #[expect(dead_code)]
     pub roster: Roster,
 }
 

@@ -2,10 +2,10 @@
 
 use std::cell::RefCell;
 
-use super::EdgeCopy;
 use regscope_copies::physical::{self, File, Reg, RegCopy, Scratch, Source};
 use regscope_import::schedule::{Label, NamedBlock};
 use regscope_ir::{BlockId, InstrId, Operand, Place, RegClass, byte_span, bytes_of};
+use regscope_pipeline::EdgeCopy;
 use regscope_pipeline::scheduler_input;
 use regscope_scene::Pen;
 use regscope_schedule::{Graph, Kind};

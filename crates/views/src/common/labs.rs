@@ -2,8 +2,8 @@
 
 use std::fmt::Write;
 
-use super::CopySource;
 use regscope_ir::{BlockId, bytes_mask, literal_part};
+use regscope_pipeline::CopySource;
 use regscope_pipeline::{Scheduler, scheduler_input};
 use regscope_scene::{Lab, Options};
 use regscope_schedule::{Id, Kind};

@@ -139,7 +139,7 @@ impl Recording for ProgramRecording {
     fn outline(&self) -> Outline {
         let (run, steps) = (self.run(), &self.run().steps);
         let first = |kind| steps.marks.iter().find(|mark| mark.kind == kind).map(|mark| mark.step);
-        let trouble = first(MarkKind::Failure).or(first(MarkKind::Spill)).filter(|_| !run.has_own_draft);
+        let trouble = first(MarkKind::Failure).or(first(MarkKind::Spill));
         let placed = run.code().map(|_| steps.own.end);
         let mut outline = Outline {
             lab: Lab::Program,

@@ -9,36 +9,40 @@ use regscope_ir::{Access, BlockId, InstrId, Program, Type};
 use super::draft::slot_name;
 use super::{Added, Draft, RangeId, RowContent, Run, SpillOp};
 
-/// Which instructions the draft's rows are and serve, whatever the round.
+/// Where instructions and live ranges first appear in the draft, whatever the round.
 pub struct RowIndex {
     /// For each instruction, its first row.
     first_rows: Vec<u32>,
-    /// For each row, the instruction that it is or stands beside.
-    near: Vec<Option<InstrId>>,
+    /// For each live range, the first instruction that reads or writes it, or whose spill code does.
+    first_instrs: Vec<Option<InstrId>>,
 }
 
 impl RowIndex {
     pub fn new(program: &Program, draft: &Draft) -> Self {
-        let mut index = Self { first_rows: vec![0; program.instrs.len()], near: vec![None; draft.rows.len()] };
+        let (mut first_rows, mut near) = (vec![0; program.instrs.len()], vec![None; draft.rows.len()]);
         let (mut after, mut before) = (None, None);
         for (number, row) in draft.rows.iter().enumerate().rev() {
             if let RowContent::Instr(instr) = row.content {
-                (index.first_rows[instr.index()], after) = (number as u32, Some(instr));
+                (first_rows[instr.index()], after) = (number as u32, Some(instr));
             }
-            index.near[number] = after;
+            near[number] = after;
         }
-        for (row, near) in draft.rows.iter().zip(&mut index.near) {
+        for (row, near) in draft.rows.iter().zip(&mut near) {
             match row.content {
                 RowContent::Instr(instr) => before = Some(instr),
                 RowContent::Added { serves_previous: true, .. } => *near = before.or(*near),
                 _ => *near = near.or(before),
             }
         }
-        index
+        let mut first_instrs = vec![None; draft.ranges.len()];
+        for (row, instr) in near.into_iter().enumerate().rev() {
+            draft.touches.of_row(row as u32).iter().for_each(|touch| first_instrs[touch.value.index()] = instr);
+        }
+        Self { first_rows, first_instrs }
     }
 
-    pub fn instr_near(&self, draft_row: u32) -> Option<InstrId> {
-        self.near[draft_row as usize]
+    pub fn first_instr(&self, range: RangeId) -> Option<InstrId> {
+        self.first_instrs[range.index()]
     }
 }
 

@@ -275,9 +275,9 @@ impl Run {
         source_line.or(Some(line).filter(|&line| line != 0)).unwrap_or(instr.0 + 1)
     }
 
-    /// The instruction at which a live range begins, or the first of the block that it is live into.
+    /// The instruction at which a live range is first read or written.
     pub fn first_instr(&self, range: RangeId) -> Option<InstrId> {
-        self.row_index.instr_near(self.ledger.first_row(range)?)
+        self.row_index.first_instr(range)
     }
 
     /// The bytes of the general file that are open in a round.

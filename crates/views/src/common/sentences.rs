@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use super::{CopySource, EdgeCopy};
 use regscope_analysis::{Effects, Touch};
 use regscope_ir::{BlockId, Cause, Code, Line, Mask, Place, RegClass, Type, ValueId, byte_span, literal_part};
 use regscope_pipeline::Scheduler;
+use regscope_pipeline::{CopySource, EdgeCopy};
 use regscope_scene::{Position, Sentence};
 
 use super::{Edge, RangeId, Rerun, Run, Step};

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::EdgeCopy;
 use regscope_ir::{BlockId, InstrId, Program};
+use regscope_pipeline::EdgeCopy;
 use regscope_scene::{Mark, MarkKind, Phase};
 
 use super::Spill;

@@ -8,7 +8,7 @@ use regscope_scene::{Action, Options, Subject};
 use super::{Moment, Rerun, Run};
 
 /// The figures of a compilation, or why there is no allocation. The outer error is a failed check.
-pub(super) fn checked_summary(program: &Program, settings: &Settings) -> Result<Result<Summary, String>, String> {
+pub fn checked_summary(program: &Program, settings: &Settings) -> Result<Result<Summary, String>, String> {
     let outcome = settings.run(program);
     let code = match outcome.result {
         Ok(code) => code,

@@ -22,12 +22,13 @@ impl Crowding<'_> {
     pub(super) fn cause_sentence(self, diagnosis: &Diagnosis, row: u32) -> Sentence {
         let (run, lcra) = (self.run, &self.solver.allocation);
         let is_general = lcra.failed_node().is_some_and(|failed| self.class_of(failed) == RegClass::GENERAL);
-        let (most, room) = (self.round.most_pressure(), run.room(self.round.number));
-        let fits = (is_general && most <= room)
-            .then(|| format!("At most {} of {} {} live", most.div_ceil(4), run.amount(room), verb(most.div_ceil(4))));
+        let (most, room) = (self.round.most_pressure(), run.common.room(self.round.number));
+        let fits = (is_general && most <= room).then(|| {
+            format!("At most {} of {} {} live", most.div_ceil(4), run.common.amount(room), verb(most.div_ceil(4)))
+        });
         match (diagnosis, fits) {
             _ if let Err(failure @ Failure::Collision { .. }) = run.compiled.result => {
-                Sentence::new("Constraint.", failure.message(&run.program, run.compiled.budget) + ".")
+                Sentence::new("Constraint.", failure.message(&run.common.program, run.compiled.budget) + ".")
             }
             (Diagnosis::Pressure(crowd), _) => Sentence::new("Pressure.", self.overflow_text(crowd, row)),
             (Diagnosis::Fragmentation(proof), Some(fits)) => {
@@ -47,16 +48,16 @@ impl Crowding<'_> {
     }
 
     pub(super) fn usage_sentence(self, summary: Summary, usage: &Usage, row: u32, fewer: Option<Fewer>) -> Sentence {
-        let (run, target) = (self.run, self.run.program.target);
+        let (run, target) = (self.run, self.run.common.program.target);
         let opening = if summary.traffic() == 0 { "Nothing spills" } else { "Nothing else spills" };
         let (allocated, live) = (summary.registers * target.general().register_bytes, usage.peak.need());
         let mut reason = format!(
             "Of the {} allocated, at most {} {} live at once",
-            run.amount(allocated),
+            run.common.amount(allocated),
             live.div_ceil(4),
             verb(live.div_ceil(4))
         );
-        reason += &if live == 0 { ".".into() } else { format!(", after {}.", self.round.rows.name(run, row)) };
+        reason += &if live == 0 { ".".into() } else { format!(", after {}.", self.round.rows.name(&run.common, row)) };
         if live > allocated {
             reason += " Some of those are undefined there, and so can share.";
         }
@@ -79,7 +80,7 @@ impl Crowding<'_> {
             };
             reason += &format!(" Would {} do{}? {answer}", count(registers, "register"), gain.unwrap_or_default());
         }
-        Sentence::new(format!("{opening}, in {}.", run.usage()), reason)
+        Sentence::new(format!("{opening}, in {}.", run.common.usage()), reason)
     }
 
     fn overflow_text(self, crowd: &Crowd, row: u32) -> String {
@@ -92,7 +93,7 @@ impl Crowding<'_> {
         };
         format!(
             "Around {}, {demand}, and {}. In this instruction order, however they are placed, {} must go.",
-            self.round.rows.name(self.run, row),
+            self.round.rows.name(&self.run.common, row),
             there_are(amount(crowd.room)),
             amount(crowd.excess()),
         )
@@ -136,13 +137,13 @@ impl Crowding<'_> {
     /// Some bytes of a crowd's file, in one unit for all that is said of the crowd.
     fn amount_among(self, crowd: &Crowd, bytes: u32) -> String {
         let class = crowd.members.first().map_or(RegClass::GENERAL, |member| self.class_of(member.node));
-        let is_one_lane = self.run.program.target.class(class).is_some_and(|facts| facts.register_bytes == 4);
+        let is_one_lane = self.run.common.program.target.class(class).is_some_and(|facts| facts.register_bytes == 4);
         let (width, unit) = (class.word_bytes(), if is_one_lane { "register" } else { "lane" });
         let (number, unit) = if crowd.need().is_multiple_of(width) { (bytes / width, unit) } else { (bytes, "byte") };
         if class == RegClass::GENERAL {
             count(number, unit)
         } else {
-            count(number, &format!("{} {unit}", self.run.program.target.class_name(class)))
+            count(number, &format!("{} {unit}", self.run.common.program.target.class_name(class)))
         }
     }
 

@@ -6,12 +6,13 @@
 use std::cmp::Reverse;
 
 use regscope_classic::NodeId;
-use regscope_ir::{RegClass, ValueId};
+use regscope_ir::RegClass;
 use regscope_lcra::{Budget, Census, ClassId, Crowd, Mask, Member, Problem};
 
 use super::Run;
-use super::round::Round;
+use super::draft::{node_of, range_of};
 use super::solver::Solver;
+use crate::common::{RangeId, Round};
 
 /// A round, and its whole problem.
 #[derive(Clone, Copy)]
@@ -24,10 +25,10 @@ pub(super) struct Crowding<'a> {
 impl Crowding<'_> {
     /// The first row at which most of the general file is live, and what is live there.
     pub fn peak(self) -> (u32, Crowd) {
-        let row = self.round.sheet.highest(0..self.round.rows.len() as u32);
+        let row = self.round.sheet.highest(0..self.round.rows.count() as u32);
         let member = |(node, mask): (NodeId, Mask)| Member { node, mask, bytes: mask.count_ones() };
         let members = self.live(RegClass::GENERAL, row).into_iter().map(member).collect();
-        (row, Crowd { members, ..Crowd::empty(0..self.run.room(self.round.number), Crowd::ALL_LANES, true) })
+        (row, Crowd { members, ..Crowd::empty(0..self.run.common.room(self.round.number), Crowd::ALL_LANES, true) })
     }
 
     /// The row at which a file needs most beyond `room` bytes, and the values that need it.
@@ -60,8 +61,8 @@ impl Crowding<'_> {
 
     /// The problem's nodes of a file that are live after a row, in order, each with its live bytes.
     fn live(self, class: RegClass, row: u32) -> Vec<(NodeId, Mask)> {
-        let part = |(value, mask): (ValueId, regscope_ir::Mask)| {
-            let (node, facts) = (NodeId(value.0), &self.run.compiled.nodes[NodeId(value.0)]);
+        let part = |(range, mask): (RangeId, regscope_ir::Mask)| {
+            let (node, facts) = (node_of(range), &self.run.compiled.nodes[node_of(range)]);
             Some((self.solver.local(node).filter(|_| facts.class == class)?, (mask >> facts.offset) as Mask))
         };
         let mut parts: Vec<_> = self.round.sheet.live(row).filter_map(part).collect();
@@ -72,8 +73,8 @@ impl Crowding<'_> {
 
 /// For each row, how many bytes of these nodes are live.
 fn pressure_of(round: &Round, nodes: impl Iterator<Item = NodeId>) -> Vec<u32> {
-    let mut changes = vec![0i32; round.rows.len() + 1];
-    for piece in nodes.flat_map(|node| round.sheet.pieces(ValueId(node.0))) {
+    let mut changes = vec![0i32; round.rows.count() + 1];
+    for piece in nodes.flat_map(|node| round.sheet.segments(range_of(node))) {
         changes[piece.start as usize] += piece.mask.count_ones() as i32;
         changes[piece.end as usize] -= piece.mask.count_ones() as i32;
     }
@@ -81,5 +82,5 @@ fn pressure_of(round: &Round, nodes: impl Iterator<Item = NodeId>) -> Vec<u32> {
         *level += change;
         Some(*level as u32)
     };
-    changes[..round.rows.len()].iter().scan(0, add).collect()
+    changes[..round.rows.count()].iter().scan(0, add).collect()
 }

@@ -10,7 +10,7 @@ use regscope_pipeline::{Settings, Strategy};
 
 use super::Run;
 use super::crowding::Crowding;
-use super::trials::checked_summary;
+use crate::common::checked_summary;
 
 /// What the next count down would bring.
 #[derive(Clone, Copy)]
@@ -24,11 +24,11 @@ pub struct Fewer {
 impl Crowding<'_> {
     /// Asks about the next count down that gains threads, or else one fewer.
     pub(super) fn fewer(self, summary: Summary) -> Result<Option<(Fewer, Reach)>, Diagnostic> {
-        let target = self.run.program.target;
+        let target = self.run.common.program.target;
         let within = |registers| {
             let mut used = summary.used;
             for &ClassInfo { class, .. } in target.budgeted_classes() {
-                used[class] = used[class].min(self.run.program.class_registers(class, registers));
+                used[class] = used[class].min(self.run.common.program.class_registers(class, registers));
             }
             used
         };
@@ -64,7 +64,7 @@ impl Crowding<'_> {
         halves: RegClass,
         registers: u32,
     ) -> Result<Reach, Diagnostic> {
-        let (class, room) = (ClassId::new(halves.index()), self.run.program.class_bytes(halves, registers));
+        let (class, room) = (ClassId::new(halves.index()), self.run.common.program.class_bytes(halves, registers));
         let mut problem = self.solver.allocation.problem().clone();
         problem.resize_class(class, room).map_err(Diagnostic::internal)?;
         let end = problem.classes()[class.index()].start + room;
@@ -82,7 +82,7 @@ impl Crowding<'_> {
     }
 
     fn plainly_impossible(self, problem: &Problem, class: RegClass, registers: u32) -> Option<Reach> {
-        let (_, crowd) = self.overflow(problem, class, self.run.program.class_bytes(class, registers))?;
+        let (_, crowd) = self.overflow(problem, class, self.run.common.program.class_bytes(class, registers))?;
         Some(Reach::Impossible(Proof::Crowd(crowd)))
     }
 }
@@ -91,7 +91,7 @@ impl Run {
     /// This run's strategy if it needs no more memory in a smaller budget, or else `tuned` if that does not.
     fn strategy_within(&self, registers: u32, own: Summary) -> Result<Option<&'static Strategy>, Diagnostic> {
         let (mut program, mut settings) =
-            (self.program.clone(), Settings { registers: Some(registers), ..self.settings.clone() });
+            (self.common.program.clone(), Settings { registers: Some(registers), ..self.settings.clone() });
         loop {
             let summary = checked_summary(&program, &settings).map_err(Diagnostic::internal)?;
             if summary.is_ok_and(|summary| summary.traffic() <= own.traffic()) {

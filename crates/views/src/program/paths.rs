@@ -6,11 +6,12 @@ use std::ops::Range;
 
 use regscope_analysis::Touch;
 use regscope_classic::NodeId;
-use regscope_ir::{BlockId, InstrId, Mask, ValueId};
+use regscope_ir::{BlockId, InstrId, Mask};
 use rustc_hash::FxHashMap;
 
 use super::Run;
-use super::round::Round;
+use super::draft::{node_of, range_of};
+use crate::common::{RangeId, Round};
 
 /// An instruction, and how many others lie on the shortest way to it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -24,7 +25,7 @@ pub(super) struct Paths<'a> {
     run: &'a Run,
     round: &'a Round,
     /// In the order of their rows.
-    touches: FxHashMap<NodeId, Vec<(u32, Touch)>>,
+    touches: FxHashMap<NodeId, Vec<(u32, Touch<RangeId>)>>,
     phi_reads: FxHashMap<(NodeId, BlockId), Vec<(InstrId, Mask)>>,
     /// For each row, and for the end, how many of the program's instructions come before it.
     instrs_before: Vec<u32>,
@@ -41,14 +42,14 @@ impl<'a> Paths<'a> {
     pub fn new(run: &'a Run, round: &'a Round, nodes: &[NodeId]) -> Self {
         let mut touches: FxHashMap<_, _> = nodes.iter().map(|&node| (node, Vec::new())).collect();
         let mut instrs_before = vec![0];
-        for row in 0..round.rows.len() as u32 {
+        for row in 0..round.rows.count() as u32 {
             instrs_before.push(instrs_before[row as usize] + u32::from(round.rows.is_instr(row)));
-            for touch in round.rows.touches(run, row) {
-                touches.entry(NodeId(touch.value.0)).and_modify(|own| own.push((row, *touch)));
+            for touch in round.rows.touches(row) {
+                touches.entry(node_of(touch.value)).and_modify(|own| own.push((row, *touch)));
             }
         }
         let mut phi_reads = FxHashMap::<_, Vec<_>>::default();
-        for block in run.program.block_ids() {
+        for block in run.common.program.block_ids() {
             let reads = run.drafts.phi_reads(&run.compiled, block, round.number);
             for (phi, node, mask) in reads.into_iter().filter(|(_, node, _)| touches.contains_key(node)) {
                 phi_reads.entry((node, block)).or_default().push((phi, mask));
@@ -70,14 +71,15 @@ impl<'a> Paths<'a> {
             }
             let phis = self.phi_reads.get(&(node, block)).into_iter().flatten().filter(|(_, read)| read & mask != 0);
             let reach = |&(instr, _): &(InstrId, Mask)| {
-                let above = instr.0 - self.run.program.block(self.run.program.block_of(instr)).instrs.start;
+                let above =
+                    instr.0 - self.run.common.program.block(self.run.common.program.block_of(instr)).instrs.start;
                 Nearest { distance: self.length(within.clone()) + above, instr }
             };
             Crossing { found: phis.map(reach).min(), left: mask }
         };
         let onward = |block: BlockId, mask: Mask| {
             let live = |&next: &BlockId| (next, mask & self.live(node, rows.of_block(next).start));
-            self.run.program.block(block).successors.iter().map(live).collect()
+            self.run.common.program.block(block).successors.iter().map(live).collect()
         };
         self.search((block, row + 1..rows.of_block(block).end, self.live(node, row)), &cross, &onward)
     }
@@ -91,7 +93,8 @@ impl<'a> Paths<'a> {
             let found = write.and_then(|&(at, _)| self.found(at, at + 1..within.end));
             Crossing { found, left: if write.is_some() { 0 } else { mask } }
         };
-        let onward = |block, mask| self.run.flow.predecessors(block).iter().map(|&earlier| (earlier, mask)).collect();
+        let onward =
+            |block, mask| self.run.common.flow.predecessors(block).iter().map(|&earlier| (earlier, mask)).collect();
         self.search((block, rows.of_block(block).start..row + 1, self.live(node, row)), &cross, &onward)
     }
 
@@ -125,10 +128,10 @@ impl<'a> Paths<'a> {
     }
 
     fn live(&self, node: NodeId, row: u32) -> Mask {
-        self.round.sheet.mask(ValueId(node.0), row)
+        self.round.sheet.mask(range_of(node), row)
     }
 
-    fn touches_in(&self, node: NodeId, rows: &Range<u32>) -> &[(u32, Touch)] {
+    fn touches_in(&self, node: NodeId, rows: &Range<u32>) -> &[(u32, Touch<RangeId>)] {
         let touches = &self.touches[&node];
         let before = |end: u32| touches.partition_point(|&(row, _)| row < end);
         &touches[before(rows.start)..before(rows.end)]
@@ -139,6 +142,6 @@ impl<'a> Paths<'a> {
     }
 
     fn found(&self, row: u32, between: Range<u32>) -> Option<Nearest> {
-        Some(Nearest { distance: self.length(between), instr: self.round.rows.instr_near(self.run, row)? })
+        Some(Nearest { distance: self.length(between), instr: self.round.rows.instr_near(row)? })
     }
 }

@@ -1,34 +1,24 @@
-//! One sentence for each step, and for each detail within one.
+//! One sentence for each of the allocator's steps, and for each detail within one.
 
 use std::ops::Range;
 
-use regscope_analysis::{Effects, Touch};
 use regscope_classic::{Choice, NodeId};
-use regscope_ir::{BlockId, Cause, Code, Line, Mask, Packing, Place, RegClass, Type, ValueId, byte_span, literal_part};
-use regscope_pipeline::Scheduler;
-use regscope_pipeline::{CopySource, EdgeCopy};
+use regscope_ir::{Packing, RegClass};
 use regscope_scene::{Position, Sentence};
 
 use super::Run;
-use super::steps::{Edge, Placement, Step};
+use super::steps::{Placement, Step};
+use crate::common;
 use crate::words::{count, list};
 
 impl Run {
-    pub(super) fn sentence(&self, position: Position) -> Sentence {
-        let (step, round) = (position.step, self.steps.round_at(position.step));
-        match (self.steps.at(step), position.detail) {
-            (Step::Visit(visits), Some(detail)) => self.carried_back(visits.start, detail),
+    pub(super) fn sentence(&self, position: Position) -> Option<Sentence> {
+        let (step, round) = (position.step, self.common.steps.round_at(position.step));
+        Some(match (self.steps.at(step), position.detail) {
+            (Step::Common, _) => return self.retold(step),
             (_, Some(detail)) => self
                 .with_search(step, &|lcra, step| lcra.sentence(Position { step, detail: Some(detail) }))
                 .unwrap_or_default(),
-            (Step::Start, _) => self.opening(),
-            (Step::Schedule(block), _) => self.scheduled(*block),
-            (Step::Visit(visits), _) => self.visited(visits.clone()),
-            (Step::FixedPoint, _) => Sentence::new(
-                format!("Liveness is settled after {}.", count(self.visits.passes(), "pass")),
-                "No block's live set would change any more, so each bar now shows all of its value's life.",
-            ),
-            (Step::Peak(row), _) => self.peak(*row),
             (Step::Interference, _) => Sentence::new(
                 "Each value interferes with all that is live where it is written.",
                 "The matrix records the offsets at which the live bytes of two such values would overlap.",
@@ -56,66 +46,31 @@ impl Run {
                 "Wherever too much is live, what is cheapest to do without leaves the registers for a while.",
             ),
             (Step::Rewrite(spills), _) => {
-                let cost = self.additions(spills.clone()).map_or(String::new(), |cost| format!("That adds {cost}. "));
+                let cost =
+                    self.common.additions(spills.clone()).map_or(String::new(), |cost| format!("That adds {cost}. "));
                 let reason = format!("{cost}Round {} goes on with the shorter ranges that are left.", round + 1);
                 Sentence::new(format!("Rewrite the code for {}.", self.victims(spills.clone())), reason)
             }
-            (Step::Placed, _) => Sentence::new(
-                "Every value has a place.",
-                format!("That took {}, and {}.", count(self.compiled.rounds, "round"), self.usage()),
-            ),
-            (Step::Copies(Some(edge)), _) => self.copied(&self.steps.edges[*edge as usize]),
-            (Step::Copies(None), _) if self.steps.edges.is_empty() => {
-                Sentence::new("No copies are needed.", "No phi takes a value, so nothing has to move between blocks.")
+        })
+    }
+
+    /// The common steps that this allocator has more to say about.
+    fn retold(&self, step: u32) -> Option<Sentence> {
+        let is_fallback = self.compiled.strategy != self.settings.strategy;
+        match *self.common.steps.at(step) {
+            common::Step::Start if is_fallback => {
+                let Sentence { lead, reason } = self.common.opening();
+                Some(Sentence::new(lead, reason + " Tuned did no better here, so this is classic's run."))
             }
-            (Step::Copies(None), _) => Sentence::new(
-                format!(
-                    "No copies on {}.",
-                    count(self.steps.edges.iter().filter(|edge| edge.moving().next().is_none()).count(), "edge")
-                ),
-                "There each phi's operand is already where its result belongs.",
-            ),
-            (Step::Execute(index), _) => self.code().and_then(|code| self.executed(code, *index)).unwrap_or_default(),
-            (Step::End, _) => match self.compiled.result {
-                Ok(_) => Sentence::new(
-                    format!("Done: {}.", self.summary().replace(" ·", ",")),
-                    "The checker has proved that on every path each read finds the right bytes of the right value.",
-                ),
-                Err(failure) => {
-                    Sentence::new("There is no allocation:", failure.message(&self.program, self.compiled.budget) + ".")
-                }
-            },
+            common::Step::Schedule(block @ Some(_)) if is_fallback => {
+                Some(self.common.scheduled(block, self.settings.scheduler.or(Some(self.compiled.strategy.scheduler))))
+            }
+            common::Step::Placed => Some(Sentence::new(
+                "Every value has a place.",
+                format!("That took {}, and {}.", count(self.compiled.rounds, "round"), self.common.usage()),
+            )),
+            _ => None,
         }
-    }
-
-    /// "4 registers, which allows 4 threads".
-    pub(super) fn usage(&self) -> String {
-        let Some(Code { summary, .. }) = self.code() else { return String::new() };
-        let (target, registers) = (self.program.target, count(summary.registers, "register"));
-        if target.thread_steps.is_empty() {
-            return registers;
-        }
-        format!("{registers}, which allows {}", count(summary.threads, target.thread_noun))
-    }
-
-    /// "vec3", or "scalar".
-    pub(super) fn type_name(&self, value: ValueId) -> String {
-        let ty = self.program.value(value).ty;
-        if ty == Type::WORD { "scalar".into() } else { ty.to_string() }
-    }
-
-    /// "%v" for all of a value, and "%v.xy" for a part.
-    pub(super) fn lanes_name(&self, node: NodeId, mask: Mask) -> String {
-        self.name(node).to_owned() + &self.lanes_suffix(node, mask)
-    }
-
-    fn lanes_suffix(&self, node: NodeId, mask: Mask) -> String {
-        let ty = self.program.value(self.compiled.nodes[node].value).ty;
-        if mask == ty.mask() { String::new() } else { format!(".{}", ty.lanes_of(mask)) }
-    }
-
-    fn mention_lanes(&self, value: ValueId, mask: Mask) -> String {
-        self.mention_value(value) + &self.lanes_suffix(NodeId(value.0), mask)
     }
 
     fn victims(&self, spills: Range<u32>) -> String {
@@ -123,107 +78,6 @@ impl Run {
         nodes.sort_unstable();
         nodes.dedup();
         self.mentions(&nodes)
-    }
-
-    fn opening(&self) -> Sentence {
-        let (program, budget) = (&self.program, count(self.compiled.budget, "register"));
-        let lead =
-            format!("{} for {}, with {budget}.", count(program.instrs.len(), "instruction"), program.target.title);
-        let fallback = if self.compiled.strategy == self.settings.strategy {
-            ""
-        } else {
-            " Tuned did no better here, so this is classic's run."
-        };
-        let values = count(program.values.len(), "value");
-        Sentence::new(lead, format!("Each of its {values} needs a place for as long as it is live.{fallback}"))
-    }
-
-    fn scheduled(&self, block: Option<BlockId>) -> Sentence {
-        let Some(block) = block.map(|block| self.program.block(block)) else {
-            let reason = match () {
-                _ if self.program.scheduled => "A compiler has scheduled them already.".into(),
-                _ if !self.program.target.has_delays => {
-                    format!("The {} target has no delay slots to fill.", self.program.target.name)
-                }
-                _ if self.settings.scheduler == Some(Scheduler::Off) => "The scheduler is turned off.".into(),
-                _ => "The scheduler arrives at the same order.".into(),
-            };
-            return Sentence::new("The instructions keep their order.", reason);
-        };
-        let order = &self.compiled.timeline.order[block.instrs.start as usize..block.instrs.end as usize];
-        let lines = list(
-            order.iter().filter_map(|&instr| Some(self.line(instr)?.to_string())).collect::<Vec<_>>().into_iter(),
-            8,
-        );
-        let aim = match self.settings.scheduler.unwrap_or(self.compiled.strategy.scheduler) {
-            Scheduler::Latency => "It issues the deepest chains first, so that other work fills their delay slots",
-            Scheduler::Pressure | Scheduler::Off => "It fills delay slots while it keeps pressure within the budget",
-        };
-        Sentence::new(format!("The scheduler reorders {}.", block.name), format!("{aim}: lines {lines}."))
-    }
-
-    fn visited(&self, visits: Range<u32>) -> Sentence {
-        let (pass, block) = self.visits.list[visits.start as usize];
-        if visits.len() > 1 {
-            let grows =
-                |&visit: &u32| !self.visits.gains(self.visits.list[visit as usize].1, visit..visit + 1).is_empty();
-            let grown = count(visits.clone().filter(grows).count(), "block");
-            let lead = format!("Pass {} goes backwards through {}.", pass + 1, count(visits.len(), "block"));
-            return Sentence::new(lead, format!("More is found to be live on entry to {grown}."));
-        }
-        let (name, gains) = (&self.program.block(block).name, self.visits.gains(block, visits));
-        let gained = list(gains.iter().map(|gain| self.mention_lanes(gain.value, gain.mask)), 5);
-        match (pass, gains.len()) {
-            (0, _) => Sentence::new(
-                format!("Go backwards through {name}."),
-                format!("A read starts a live range and a write ends it. That leaves {gained} live on entry."),
-            ),
-            (_, 0) => Sentence::new(
-                format!("Go through {name} again."),
-                "Its successors need more now, but nothing new is live on entry.",
-            ),
-            _ => Sentence::new(
-                format!("Go through {name} again."),
-                format!("Its successors need more now, which makes {gained} live on entry too."),
-            ),
-        }
-    }
-
-    /// The effect on liveness of one instruction of a visited block, counted from its end.
-    fn carried_back(&self, visit: u32, detail: u32) -> Sentence {
-        let round = self.round(0);
-        let row = round.rows.of_block(self.visits.list[visit as usize].1).end - 1 - detail;
-        let sheet = round.sheet_after(self, visit + 1);
-        let name = |touch: &Touch| self.mention_lanes(touch.value, touch.mask);
-        let is_last = |touch: &&Touch| touch.is_read && touch.mask & !sheet.mask(touch.value, row) != 0;
-        let is_written = |touch: &&Touch| !touch.is_read && touch.mask != 0;
-        let written: Vec<String> = round.rows.touches(self, row).filter(is_written).map(name).collect();
-        let mut last_reads: Vec<String> = round.rows.touches(self, row).filter(is_last).map(name).collect();
-        last_reads.dedup();
-        let parts = [
-            (!written.is_empty())
-                .then(|| format!("It writes {}, so that life starts here.", list(written.iter().cloned(), 3))),
-            (!last_reads.is_empty())
-                .then(|| format!("It is the last read of {}, live from here up.", list(last_reads.iter().cloned(), 4))),
-        ];
-        let reason = parts.into_iter().flatten().collect::<Vec<_>>().join(" ");
-        Sentence::new(
-            round.rows.text(self, row, true),
-            if reason.is_empty() { "No life starts or ends here.".into() } else { reason },
-        )
-    }
-
-    fn peak(&self, row: u32) -> Sentence {
-        let (round, room) = (self.round(0), self.room(0));
-        let bytes = round.sheet.pressure[row as usize];
-        let is_general = |node: &NodeId| self.compiled.nodes[*node].class == RegClass::GENERAL;
-        let live: Vec<_> = round.sheet.live(row).map(|(value, _)| NodeId(value.0)).filter(is_general).collect();
-        let verdict = match bytes.checked_sub(room) {
-            Some(excess @ 1..) => format!("That is {} more than there is room for.", self.amount(excess)),
-            _ => format!("There is room for {}.", self.amount(room)),
-        };
-        let lead = format!("Pressure peaks at {} after {}.", self.amount(bytes), round.rows.name(self, row));
-        Sentence::new(lead, format!("Live there: {}. {verdict}", self.mentions(&live)))
     }
 
     fn placed(&self, placements: &[Placement], step: u32) -> Sentence {
@@ -260,19 +114,23 @@ impl Run {
     fn failed(&self, node: NodeId, step: u32) -> Sentence {
         let facts = &self.compiled.nodes[node];
         let (len, lanes) = (facts.shape.len, facts.shape.len / 4);
-        let need = match self.program.target.packing {
+        let need = match self.common.program.target.packing {
             _ if facts.class != RegClass::GENERAL => {
-                format!("{} of the {} registers", count(len, "byte"), self.program.target.class_name(facts.class))
+                format!(
+                    "{} of the {} registers",
+                    count(len, "byte"),
+                    self.common.program.target.class_name(facts.class)
+                )
             }
-            _ if len <= 4 || len % 4 != 0 => self.amount(len),
+            _ if len <= 4 || len % 4 != 0 => self.common.amount(len),
             Packing::Vec4 => format!("{lanes} adjacent lanes of one register"),
-            Packing::Consecutive => format!("{lanes} adjacent {}s", self.unit()),
+            Packing::Consecutive => format!("{lanes} adjacent {}s", self.common.unit()),
             Packing::AlignedTuples => format!("an aligned run of {lanes} registers"),
         };
         let culprits =
             self.explains_searches().then(|| self.with_search(step, &|lcra, step| lcra.mentions(&lcra.culprits(step))));
-        let registers = self.compiled.registers_in(self.steps.round_at(step));
-        let obstacle = if len > self.program.class_bytes(facts.class, registers) {
+        let registers = self.compiled.registers_in(self.common.steps.round_at(step));
+        let obstacle = if len > self.common.program.class_bytes(facts.class, registers) {
             "That is more than there is.".into()
         } else {
             format!("Every start is ruled out by {}.", culprits.flatten().unwrap_or_else(|| "a neighbour".into()))
@@ -280,135 +138,17 @@ impl Run {
         Sentence::new(format!("No place for {}.", self.mention(node)), format!("It needs {need}. {obstacle}"))
     }
 
-    /// The lines of the final code that do an edge's copies.
-    pub(super) fn lines_of_edge(&self, edge: &Edge) -> Range<u32> {
-        let Some(code) = self.code() else { return 0..0 };
-        let (from, own) = (&code.blocks[edge.from.index()], &self.program.block(edge.from).successors);
-        let next = own.iter().position(|&next| next == edge.to).map_or(edge.to.0, |index| from.successors[index]);
-        if next != edge.to.0 {
-            return code.blocks[next as usize].lines.clone();
-        }
-        let is_copy = |line: &u32| {
-            matches!(
-                code.lines[*line as usize],
-                Line::Move { cause: Cause::Phi, .. } | Line::Swap { .. } | Line::Literal { .. }
-            )
-        };
-        from.lines
-            .clone()
-            .find(is_copy)
-            .zip(from.lines.clone().rfind(is_copy))
-            .map_or(0..0, |(first, last)| first..last + 1)
-    }
-
-    fn copied(&self, edge: &Edge) -> Sentence {
-        let (program, moving) = (&self.program, edge.moving().collect::<Vec<_>>());
-        let text = |copy: &&EdgeCopy| {
-            let literal = |symbol| literal_part(program.symbol(symbol), program.value(copy.value).ty, copy.mask);
-            let from = match copy.from {
-                CopySource::Place(from) => program.target.name_bytes(from, copy.mask),
-                CopySource::Literal(symbol) => literal(symbol),
-            };
-            format!(
-                "{} from {from} to {}",
-                self.mention_value(copy.value),
-                program.target.name_bytes(copy.to, copy.mask)
-            )
-        };
-        let (from, to, lines) = (program.block(edge.from), program.block(edge.to), self.lines_of_edge(edge));
-        let is_split = self.code().is_some_and(|code| !code.blocks[edge.from.index()].lines.contains(&lines.start));
-        let place = if is_split {
-            "in a new block that splits the edge".into()
-        } else {
-            format!("at the end of {}", from.name)
-        };
-        Sentence::new(
-            format!("From {} to {}, the phis become one parallel copy.", from.name, to.name),
-            format!(
-                "It brings {}. That takes {} {place}.",
-                list(moving.iter().map(text), 3),
-                count(lines.len(), "instruction")
-            ),
-        )
-    }
-
-    fn executed(&self, code: &Code, index: u32) -> Option<Sentence> {
-        let (program, (number, block)) = (&self.program, self.walk.as_ref()?.lines[index as usize]);
-        let line = &code.lines[number as usize];
-        let name = |(place, mask): (Place, Mask)| program.target.name_bytes(place, mask);
-        let holder = |(place, mask): (Place, Mask)| {
-            self.machine()?.holder(place.plus(byte_span(mask).start as i32), index, false)
-        };
-        let held = |spot| holder(spot).map_or("nothing".into(), |value| self.mention_value(value));
-        let reason = match *line {
-            Line::Nop(slots) => {
-                format!("The next instruction waits {} for a result that it reads.", count(slots, "slot"))
-            }
-            Line::Swap { a, b, mask } => {
-                format!("{} and {} change places, for the phis ahead.", held((a, mask)), held((b, mask)))
-            }
-            Line::Move { value: None, to, .. } if to.class == RegClass::MEMORY => {
-                "The copies need a spare register, so one is parked.".into()
-            }
-            Line::Move { value: None, .. } => "The borrowed register gets its contents back.".into(),
-            Line::Move { value: Some(value), to, from, mask, cause } => {
-                let (value, place) = (self.mention_lanes(value, mask), name((to, mask)));
-                match () {
-                    _ if cause == Cause::Phi => {
-                        format!("{place} takes {}, on the way to becoming {value}.", held((from, mask)))
-                    }
-                    _ if to.class == RegClass::MEMORY => {
-                        format!("{value} is stored in {place}, so that its register can be given up.")
-                    }
-                    _ if from.class == RegClass::MEMORY => format!("{value} comes back from memory, into {place}."),
-                    _ => format!("{value} moves to {place}, where it is needed next."),
-                }
-            }
-            Line::Literal { value, .. } => format!("The phi {} starts from this literal.", self.mention_value(value)),
-            _ => {
-                let Effects { writes, reads } = Effects::of(program, code, line);
-                let write = |&(spot, value): &((Place, Mask), Option<ValueId>)| {
-                    let before = holder(spot).filter(|&before| Some(before) != value);
-                    let before =
-                        before.map_or(String::new(), |before| format!(" over from {}", self.mention_value(before)));
-                    format!(
-                        "{} takes {}{before}",
-                        value.map_or(String::new(), |value| self.mention_value(value)),
-                        name(spot)
-                    )
-                };
-                let read = list(reads.iter().map(|&spot| held(spot)), 3);
-                match (code.is_emitted(program, line), reads.len(), writes.len()) {
-                    (false, ..) => "No instruction is needed for this.".into(),
-                    (_, 0, 0) => "No register is read or written.".into(),
-                    (_, _, 0) => format!("It reads {read}."),
-                    (_, 0, _) => format!("{}.", list(writes.iter().map(write), 3)),
-                    _ => format!("It reads {read}, and {}.", list(writes.iter().map(write), 3)),
-                }
-            }
-        };
-        Some(Sentence::new(code.line_text(program, &code.blocks[block as usize], line) + ".", reason))
-    }
-
     pub(super) fn anchor(&self, step: u32) -> String {
-        let round = self.steps.round_at(step);
+        let round = self.common.steps.round_at(step);
         let suffix = if round == 0 { String::new() } else { format!(" in round {}", round + 1) };
-        let block = |block: BlockId| &self.program.block(block).name;
         match self.steps.at(step) {
-            Step::Start => "start".into(),
-            Step::Schedule(moved) => moved.map_or("schedule".into(), |moved| format!("schedule {}", block(moved))),
-            Step::Visit(visits) => {
-                let (pass, first) = self.visits.list[visits.start as usize];
-                format!("liveness {} in pass {}", block(first), pass + 1)
-            }
-            Step::FixedPoint => "fixed point".into(),
-            Step::Peak(row) => format!("peak at row {row}"),
+            Step::Common => unreachable!("the common steps name themselves"),
             Step::Interference => "interference".into(),
             Step::Place(placements) => {
                 let node = self.steps.placed(placements)[0].node;
                 let earlier =
                     self.steps.bytes.changes(node.index()).iter().rev().skip_while(|&&(when, _)| when >= step);
-                let is_again = earlier.take(1).any(|&(when, _)| self.steps.round_at(when) == round);
+                let is_again = earlier.take(1).any(|&(when, _)| self.common.steps.round_at(when) == round);
                 format!("place {}{}{suffix}", self.name(node), if is_again { " again" } else { "" })
             }
             Step::Fail(node) => format!("fail {}{suffix}", self.name(*node)),
@@ -420,14 +160,6 @@ impl Run {
                 spills.start + 1
             ),
             Step::Rewrite(_) => format!("rewrite for round {}", round + 1),
-            Step::Placed => "placed".into(),
-            Step::Copies(None) => "copies".into(),
-            Step::Copies(Some(edge)) => {
-                let edge = &self.steps.edges[*edge as usize];
-                format!("copies {} to {}", block(edge.from), block(edge.to))
-            }
-            Step::Execute(index) => format!("run {}", index + 1),
-            Step::End => "end".into(),
         }
     }
 }

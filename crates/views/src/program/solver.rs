@@ -6,9 +6,9 @@
 use std::ops::Range;
 use std::rc::Rc;
 
-use regscope_classic::{Compiled, Node, NodeId, NodeKind, Reason};
+use regscope_classic::{Compiled, Content, Node, NodeId, NodeKind, Reason};
 use regscope_import::lcra::NamedProblem;
-use regscope_ir::{Packing, Place, Program};
+use regscope_ir::{InstrId, Packing, Place, Program};
 use regscope_lcra::{Event, Failure, Outcome, place_in_order};
 use regscope_trace::Untraced;
 
@@ -61,16 +61,17 @@ pub(super) struct Solver {
 
 impl Solver {
     fn new(run: &Run, round: u32, scope: Scope) -> Option<Self> {
-        let (compiled, steps) = (&run.compiled, run.steps.of_round(round));
-        let failed_at = run.steps.failure(round).map_or(steps.end, |(step, _)| step);
+        let (compiled, steps) = (&run.compiled, run.common.steps.of_round(round));
+        let failed_at = run.failure(round).map_or(steps.end, |(step, _)| step);
         let lifted = (steps.start..failed_at).rfind(|&step| matches!(run.steps.at(step), Step::Lift(_)));
         let steps = lifted.map_or(steps.start, |step| step + 1)..steps.end;
         let (nodes, total) = run.members(round, scope);
-        let problem = compiled.problem_among(&run.program, round, &nodes)?;
+        let problem = compiled.problem_among(&run.common.program, round, &nodes)?;
         let mut by_number: Vec<u32> = (0..nodes.len() as u32).collect();
         by_number.sort_by_key(|&index| nodes[index as usize]);
         let local = |node: NodeId| find(&nodes, &by_number, node);
-        let position = |node: NodeId, byte| Compiled::class_start(&run.program, compiled.nodes[node].class) + byte;
+        let position =
+            |node: NodeId, byte| Compiled::class_start(&run.common.program, compiled.nodes[node].class) + byte;
 
         // What earlier rounds placed stays where it is, so it is shown as given.
         let mut positions: Vec<_> = problem.nodes().iter().map(|node| node.forced).collect();
@@ -107,8 +108,8 @@ impl Solver {
         let input = NamedProblem { problem, names, lines: Vec::new() };
         let mut allocation = Allocation::new(input, &events, run.compiled.spill_rule);
         allocation.colours.iter_mut().zip(&nodes).for_each(|(colour, &node)| *colour = run.colour(node) as u32);
-        if run.program.target.packing != Packing::Vec4 {
-            allocation.naming = Some(naming(&run.program));
+        if run.common.program.target.packing != Packing::Vec4 {
+            allocation.naming = Some(naming(&run.common.program));
         }
         let mut placed_at = vec![0; nodes.len()];
         for (step, number) in allocation.steps().iter().zip(0..) {
@@ -144,7 +145,7 @@ impl Solver {
                 last.map_or(0, |node| self.placed_at[node.index()]).max(allocation.solving_start() - 1)
             }
             Step::Fail(_) | Step::Grow(_) | Step::Lift(_) if self.outcome.failure.is_some() => self.last_step() - 1,
-            Step::FixedPoint | Step::Peak(_) => allocation.solving_start() - 1,
+            Step::Common if step < run.common.steps.own.start => allocation.solving_start() - 1,
             Step::Interference | Step::Rewrite(_) | Step::Lift(_) => {
                 let start = allocation.solving_start();
                 if matches!(allocation.step(start), lcra::Step::Force(_)) { start } else { start - 1 }
@@ -193,12 +194,12 @@ fn rows_near(page: u32) -> Range<u32> {
 impl Run {
     /// Whether steps are shown among the nodes around them.
     pub(super) fn is_paged(&self) -> bool {
-        self.compiled.rounds > 1 && self.program.instrs.len() > SHORT
+        self.compiled.rounds > 1 && self.common.program.instrs.len() > SHORT
     }
 
     /// Whether every step's search can be worked out, as listing the steps or comparing two runs would.
     pub(super) fn explains_searches(&self) -> bool {
-        let near = self.effort * u64::from(2 * PAGE) / self.program.instrs.len().max(1) as u64;
+        let near = self.common.effort * u64::from(2 * PAGE) / self.common.program.instrs.len().max(1) as u64;
         let each_round = near + self.compiled.nodes.len() as u64 / 4;
         self.is_affordable() || self.is_paged() && each_round * u64::from(self.compiled.rounds) <= MOST_PAGED_EFFORT
     }
@@ -210,7 +211,7 @@ impl Run {
 
     /// A solver that can show a step, and the nodes near a row of the timeline: by default, the step's own.
     pub(super) fn solver_at(&self, step: u32, row: Option<u32>) -> Option<Rc<Solver>> {
-        let round = self.steps.round_at(step);
+        let round = self.common.steps.round_at(step);
         if !self.is_paged() {
             return self.whole_solver(round);
         }
@@ -221,6 +222,15 @@ impl Run {
         let is_beyond = |rows: &Range<u32>| rows.start < near.start || rows.end > near.end;
         let step = [searched, victim].into_iter().flatten().any(is_beyond).then_some(step);
         self.solver(round, Scope::Near { page, step })
+    }
+
+    /// The row of the allocator's timeline that an instruction is on.
+    pub(super) fn timeline_row(&self, instr: InstrId) -> Option<u32> {
+        if let Content::Instr(row) = self.drafts.rows[self.drafts.row_of(instr) as usize].content {
+            Some(row)
+        } else {
+            None
+        }
     }
 
     /// The node whose search a step shows, and the one that it spills.

@@ -14,10 +14,10 @@ use regscope_scene::{Look, Pen, Sentence};
 use super::Run;
 use super::cause::blame_the_schedule;
 use super::crowding::Crowding;
+use super::draft::range_of;
 use super::fewer::Fewer;
 use super::paths::{Nearest, Paths};
-use super::round::Round;
-use super::trials::checked_summary;
+use crate::common::{Round, checked_summary};
 use crate::lcra::{Allocation, Finding, Usage};
 
 const EXPLANATIONS_KEPT: usize = 8;
@@ -60,7 +60,7 @@ impl Run {
     pub(super) fn blamed_round(&self) -> u32 {
         let mut spills = self.compiled.spills.iter().filter(|spill| spill.reason != Reason::Asked);
         let leaves = |spill: &&Spill| spill.remedy != Remedy::Move || matches!(spill.reason, Reason::Split { .. });
-        let uses_memory = self.code().is_some_and(|code| code.summary.traffic() > 0)
+        let uses_memory = self.common.code().is_some_and(|code| code.summary.traffic() > 0)
             && spills.clone().any(|spill| spill.remedy == Remedy::Memory);
         spills.find(leaves).filter(|_| uses_memory).and_then(|spill| spill.round).unwrap_or(self.compiled.rounds - 1)
     }
@@ -70,7 +70,7 @@ impl Run {
         let explanation = self.explanation();
         match (&explanation.finding, self.compiled.result.as_ref()) {
             (Some(Finding::Failure(diagnosis)), _) => diagnosis.name(),
-            (_, Ok(_)) if self.steps.failure(explanation.round).is_none() => "none",
+            (_, Ok(_)) if self.failure(explanation.round).is_none() => "none",
             _ => "unknown",
         }
     }
@@ -86,8 +86,8 @@ impl Run {
 
     /// The round to explain at a step: its own if that fails and is quick to search.
     pub(super) fn round_to_explain(&self, step: u32) -> u32 {
-        let round = self.steps.round_at(step);
-        let is_past_liveness = self.steps.failure(round).is_some_and(|(failed_at, _)| round > 0 || failed_at <= step);
+        let round = self.common.steps.round_at(step);
+        let is_past_liveness = self.failure(round).is_some_and(|(failed_at, _)| round > 0 || failed_at <= step);
         if is_past_liveness && self.is_affordable() && !self.is_paged() { round } else { self.blamed_round() }
     }
 
@@ -97,7 +97,7 @@ impl Run {
 
     pub(super) fn explanation_of(&self, round: u32) -> Rc<Explanation> {
         self.known_explanation(round).unwrap_or_else(|| {
-            let (explanation, blamed) = (Rc::new(self.explain(&self.round(round))), self.blamed_round());
+            let (explanation, blamed) = (Rc::new(self.explain(&self.common.round(round))), self.blamed_round());
             let mut kept = self.explanations.borrow_mut();
             if kept.len() == EXPLANATIONS_KEPT {
                 kept.retain(|known| known.round == blamed);
@@ -130,15 +130,17 @@ impl Run {
         if self.compiled.timeline.order.is_sorted() {
             return Ok(false);
         }
-        let summary =
-            checked_summary(&self.program, &Settings { scheduler: Some(Scheduler::Off), ..self.settings.clone() });
+        let summary = checked_summary(
+            &self.common.program,
+            &Settings { scheduler: Some(Scheduler::Off), ..self.settings.clone() },
+        );
         Ok(summary.map_err(Diagnostic::internal)?.is_ok_and(|summary| summary.traffic() == 0))
     }
 
     pub fn involved_sentence(&self, value: &Involved) -> Sentence {
         let written = value.defined.map_or(String::new(), |line| format!(", from line {line}"));
         let read = value.next_use.map_or(String::new(), |line| format!(", next read on line {line}"));
-        Sentence::plain(format!("{}: {}{written}{read}.", self.mention(value.node), self.type_name(value.value)))
+        Sentence::plain(format!("{}: {}{written}{read}.", self.mention(value.node), self.common.type_name(value.value)))
     }
 
     pub(super) fn draw_why(&self, look: &Look, step: u32, pen: &mut Pen) {
@@ -148,7 +150,7 @@ impl Run {
                 solver.allocation.draw_witness(diagnosis, &explanation.sentence, look, pen);
             }
             Some((solver, Finding::Usage(Usage { peak, registers, .. }))) => {
-                let allocated = registers * self.program.target.general().register_bytes;
+                let allocated = registers * self.common.program.target.general().register_bytes;
                 solver.allocation.draw_crowd(peak, Some(allocated), look, pen);
                 pen.describe(&explanation.sentence.to_string());
             }
@@ -173,8 +175,11 @@ impl Crowding<'_> {
                 (Finding::Failure(diagnosis), sentence, row, nodes)
             }
             None => {
-                let summary =
-                    run.code().ok_or_else(|| Diagnostic::internal("no round fails, but there is no code"))?.summary;
+                let summary = run
+                    .common
+                    .code()
+                    .ok_or_else(|| Diagnostic::internal("no round fails, but there is no code"))?
+                    .summary;
                 let ((row, peak), answer) = (self.peak(), self.fewer(summary)?);
                 fewer = answer.as_ref().map(|&(fewer, _)| fewer);
                 let (nodes, goal) = (peak.nodes(), answer.map(|(fewer, reach)| (fewer.registers, reach)));
@@ -192,7 +197,7 @@ impl Crowding<'_> {
             sentence,
             is_caused_by_schedule,
             fewer,
-            line: round.rows.instr_near(run, row).and_then(|instr| run.line(instr)),
+            line: round.rows.instr_near(row).and_then(|instr| run.common.line(instr)),
             values: self.involved(&nodes, row),
         })
     }
@@ -208,6 +213,7 @@ impl Crowding<'_> {
             _ if failed.is_special() => vec![failed],
             _ => self
                 .run
+                .common
                 .program
                 .target
                 .classes
@@ -216,7 +222,8 @@ impl Crowding<'_> {
                 .filter(|class| !class.is_special())
                 .collect(),
         };
-        let room = |class| self.run.program.class_bytes(class, self.run.compiled.registers_in(self.round.number));
+        let room =
+            |class| self.run.common.program.class_bytes(class, self.run.compiled.registers_in(self.round.number));
         if let Some((row, crowd)) = classes.iter().find_map(|&class| self.overflow(problem, class, room(class))) {
             check_overflow(problem, &crowd).map_err(Diagnostic::internal)?;
             let nodes = crowd.nodes();
@@ -244,11 +251,11 @@ impl Crowding<'_> {
     fn involved(self, nodes: &[NodeId], row: u32) -> Vec<Involved> {
         let Self { run, round, .. } = self;
         let paths = Paths::new(run, round, nodes);
-        let line = |found: Option<Nearest>| run.line(found?.instr);
+        let line = |found: Option<Nearest>| run.common.line(found?.instr);
         let involved = |&node: &NodeId| {
-            let bytes = round.sheet.mask(ValueId(node.0), row).count_ones();
+            let bytes = round.sheet.mask(range_of(node), row).count_ones();
             // A value that is not live at the row is told from the start of its life.
-            let from = round.sheet.first_row(ValueId(node.0)).filter(|_| bytes == 0).unwrap_or(row);
+            let from = round.sheet.first_row(range_of(node)).filter(|_| bytes == 0).unwrap_or(row);
             let (name, value) = (run.name(node).into(), run.compiled.nodes[node].value);
             let (write, read) = (paths.last_write(node, from), paths.next_read(node, from));
             let distance = read.filter(|_| bytes > 0).map(|read| read.distance);
