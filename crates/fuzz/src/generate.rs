@@ -3,6 +3,10 @@
 use std::fmt::Write;
 
 use fastrand::Rng;
+use regscope_import::program::parse;
+use regscope_ir::Swizzle;
+
+use crate::constrain::constrain;
 
 /// Each with its lanes and the name of one lane's type.
 const TYPES: [(&str, usize, &str); 11] = [
@@ -17,6 +21,14 @@ const TYPES: [(&str, usize, &str); 11] = [
     ("i8vec2", 2, "i8"),
     ("f64", 1, "f64"),
     ("f64vec2", 2, "f64"),
+];
+const WIDE_TYPES: [(&str, usize, &str); 6] = [
+    ("f32x5", 5, "f32"),
+    ("f32x8", 8, "f32"),
+    ("f16x12", 12, "f16"),
+    ("f64x3", 3, "f64"),
+    ("i8x40", 40, "i8"),
+    ("f32x32", 32, "f32"),
 ];
 const OPERATIONS: [&str; 10] = ["add", "add", "mad", "mov", "rcp", "tex", "load", "store", "output", "const"];
 
@@ -33,8 +45,16 @@ impl Generator {
     }
 
     fn swizzle(&mut self, value: usize, lanes: usize) -> String {
-        let lanes: String = (0..lanes).map(|_| b"xyzw"[self.random.usize(..self.types[value].1)] as char).collect();
-        format!("%v{value}.{lanes}")
+        let count = self.types[value].1;
+        if lanes > Swizzle::MOST_SHUFFLED || count > 4 && lanes <= count && self.random.bool() {
+            return self.run(value, lanes);
+        }
+        part(value, (0..lanes).map(|_| self.random.usize(..count)))
+    }
+
+    fn run(&mut self, value: usize, lanes: usize) -> String {
+        let first = self.random.usize(..=self.types[value].1 - lanes);
+        part(value, first..first + lanes)
     }
 
     fn access(&mut self, value: usize) -> String {
@@ -43,10 +63,17 @@ impl Generator {
     }
 
     fn result(&mut self, value: usize) -> String {
-        let mut lanes: Vec<char> = "xyzw".chars().take(self.types[value].1).collect();
+        let mut lanes: Vec<usize> = (0..self.types[value].1).collect();
         self.random.shuffle(&mut lanes);
         lanes.truncate(self.random.usize(1..=lanes.len()));
-        if self.random.bool() { format!("%v{value}") } else { format!("%v{value}.{}", String::from_iter(lanes)) }
+        if lanes.len() > Swizzle::MOST_SHUFFLED {
+            lanes.sort_unstable();
+        }
+        match () {
+            _ if self.random.bool() => format!("%v{value}"),
+            _ if self.types[value].1 > 4 && self.random.bool() => self.run(value, lanes.len()),
+            _ => part(value, lanes.into_iter()),
+        }
     }
 
     fn operand(&mut self) -> String {
@@ -76,7 +103,10 @@ impl Generator {
 
     fn phi_operand(&mut self, result: usize) -> String {
         let (_, lanes, lane) = self.types[result];
-        let alike: Vec<usize> = (0..self.types.len()).filter(|&value| self.types[value].2 == lane).collect();
+        let is_alike = |&value: &usize| {
+            self.types[value].2 == lane && (lanes <= Swizzle::MOST_SHUFFLED || lanes <= self.types[value].1)
+        };
+        let alike: Vec<usize> = (0..self.types.len()).filter(is_alike).collect();
         let value = alike[self.random.usize(..alike.len())];
         match self.random.u32(..10) {
             0 => "undef".into(),
@@ -87,10 +117,34 @@ impl Generator {
     }
 }
 
+fn part(value: usize, lanes: impl Iterator<Item = usize>) -> String {
+    let lanes: Swizzle = lanes.map(|lane| lane as u32).collect();
+    if lanes.iter().all(|lane| lane < 4) {
+        format!("%v{value}.{lanes}")
+    } else {
+        format!("%v{value}{}", lanes.numbered())
+    }
+}
+
+/// A program with no constraint, whose values have at most 16 bytes.
 pub fn random_program(seed: u64, target: &str) -> String {
+    program_text(Rng::with_seed(seed), target, 0)
+}
+
+/// A program with classes, constraints and clobbers. Every other one has wide values too.
+pub fn constrained_program(seed: u64, target: &str) -> String {
     let mut random = Rng::with_seed(seed);
+    let wide_values = if random.bool() { random.usize(1..4) } else { 0 };
+    let text = program_text(random.fork(), target, wide_values);
+    let mut program = parse(&text).unwrap_or_else(|why| panic!("{why}\n{text}"));
+    constrain(&mut random, &mut program);
+    program.to_string()
+}
+
+fn program_text(mut random: Rng, target: &str, wide_values: usize) -> String {
     let kinds = random.usize(1..=TYPES.len());
-    let types = (0..random.usize(3..14)).map(|_| TYPES[random.usize(..kinds)]).collect();
+    let mut types: Vec<_> = (0..random.usize(3..14)).map(|_| TYPES[random.usize(..kinds)]).collect();
+    types.extend((0..wide_values).map(|_| WIDE_TYPES[random.usize(..WIDE_TYPES.len())]));
     let (blocks, has_bundles) = (random.usize(1..7), random.u32(..4) == 0);
     let successors = |block: usize| match random.u32(..3) {
         _ if block + 1 == blocks => vec![],

@@ -3,13 +3,14 @@
 //! A judge panics on a fault. The seeded tests and the cargo-fuzz target call the same ones.
 
 mod budgets;
+mod constrain;
 mod generate;
 mod mangle;
 mod stored;
 mod tour;
 
 pub use budgets::{compile_checked, enough_registers};
-pub use generate::random_program;
+pub use generate::{constrained_program, random_program};
 pub use mangle::mangle;
 pub use stored::{read_lesson, read_link};
 pub use tour::{random_options, tour};

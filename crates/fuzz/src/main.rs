@@ -7,7 +7,9 @@ use std::sync::LazyLock;
 use fastrand::Rng;
 use libfuzzer_sys::{Corpus, fuzz_mutator, fuzz_target, fuzzer_mutate};
 use regscope_classic::{CLASSIC, TUNED};
-use regscope_fuzz::{compile_checked, mangle, random_options, random_program, read_lesson, read_link, tour};
+use regscope_fuzz::{
+    compile_checked, constrained_program, mangle, random_options, random_program, read_lesson, read_link, tour,
+};
 use regscope_import::mesa_log::is_stage;
 use regscope_import::{Document, Reader, Syntax};
 use regscope_ir::TARGETS;
@@ -35,6 +37,9 @@ fuzz_mutator!(|bytes: &mut [u8], size: usize, room: usize, seed: u32| {
     let is_pipeline = *PART == "pipeline";
     let text = match std::str::from_utf8(&bytes[..size]) {
         _ if is_pipeline && random.u8(..8) == 0 => random_program(seed.into(), TARGETS[random.usize(..5)].name),
+        _ if is_pipeline && random.u8(..8) == 0 => {
+            constrained_program(seed.into(), TARGETS[random.usize(..TARGETS.len())].name)
+        }
         Ok(text) if is_pipeline || random.bool() => mangle(random, text),
         _ => return fuzzer_mutate(bytes, size, room),
     };

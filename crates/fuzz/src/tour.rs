@@ -7,7 +7,7 @@ use regscope_session::{Host, Player};
 
 use crate::mangle;
 
-const TARGETS: [&str; 6] = ["", "toy", "midgard", "adreno", "nvidia", "intel-xehpc"];
+const TARGETS: [&str; 8] = ["", "toy", "midgard", "adreno", "nvidia", "intel-xehpc", "adreno-6xx", "gfx942"];
 
 pub fn random_options(random: &mut Rng) -> Options {
     Options::default()

@@ -68,7 +68,7 @@ fn errors_point_at_their_cause() {
         ("output %ghost", "line 2, column 8: %ghost is never assigned"),
         ("%a:vec2 = input\noutput %a.z", "line 3, column 11: %a has type vec2, so it has no lane `z`"),
         ("%a:vec2 = input\n%a:vec3 = input", "line 3, column 4: %a was given the type vec2 on line 2"),
-        ("%a:f64vec3 = input", "line 2, column 4: a value holds at most 16 bytes"),
+        ("%a:f64x17 = input", "line 2, column 4: a value holds at most 128 bytes"),
         ("%a = input\noutput %a %a", "line 3, column 11: expected the end of the line"),
         ("%a = input\noutput -%a", "line 3, column 9: a value must be a whole operand"),
         ("a = input", "line 2, column 1: a value's name starts with `%`"),

@@ -44,7 +44,7 @@ impl CopySource {
 impl EdgeCopy {
     /// Whether its bytes are not yet where they should be.
     pub fn is_needed(&self) -> bool {
-        self.from != CopySource::Place(self.to)
+        self.from.map(Place::storage) != CopySource::Place(self.to.storage())
     }
 
     pub fn places(&self) -> impl Iterator<Item = Place> + use<> {
@@ -101,7 +101,7 @@ const SCRATCH: u32 = 1 << 31;
 fn encode(place: Place) -> Reg {
     match place.class {
         RegClass::MEMORY => Reg { file: physical::File::Memory, index: place.byte as u32 },
-        class => Reg::gpr((class.index() as u32) << 16 | place.byte as u32),
+        class => Reg::gpr((class.storage().index() as u32) << 16 | place.byte as u32),
     }
 }
 
@@ -216,7 +216,8 @@ impl CopyLowering {
     fn divert(&mut self, width: u32, parked: Place) {
         self.align_atoms(&[Place { class: RegClass::GENERAL, byte: width as i32 }]);
         let divert = |place: Place| {
-            if place.class == RegClass::GENERAL && place.byte < width as i32 { parked.plus(place.byte) } else { place }
+            let is_borrowed = place.class.storage() == RegClass::GENERAL && place.byte < width as i32;
+            if is_borrowed { parked.plus(place.byte) } else { place }
         };
         self.atoms.iter_mut().for_each(|atom| (atom.to, atom.from) = (divert(atom.to), atom.from.map(divert)));
     }
@@ -227,7 +228,7 @@ impl CopyLowering {
         let mut take = |place: Place, mask: Mask| {
             let bytes = byte_span(mask);
             let run = |byte: u32| (place.byte + byte as i32) as usize >> width.ilog2();
-            if place.class == RegClass::GENERAL && mask != 0 {
+            if place.class.storage() == RegClass::GENERAL && mask != 0 {
                 busy.iter_mut().take(run(bytes.end - 1) + 1).skip(run(bytes.start)).for_each(|run| *run = true);
             }
         };
@@ -255,10 +256,15 @@ impl CopyLowering {
             _ => None,
         });
         for (instr, copy) in self.instrs.iter().zip(copies) {
-            let Atom { value, offset, len, from, .. } = self.atoms[copy.index()];
-            let (mask, place) = (bytes_mask(len) << offset, |reg| decode(target, reg, scratch).plus(-(offset as i32)));
+            let Atom { value, offset, len, to, from } = self.atoms[copy.index()];
+            // Where classes overlap, the copy's own ends keep their names.
+            let named = |reg| {
+                let place = decode(target, reg, scratch);
+                from.place().into_iter().chain([to]).find(|end| end.storage() == place).unwrap_or(place)
+            };
+            let (mask, place) = (bytes_mask(len) << offset, |reg| named(reg).plus(-(offset as i32)));
             let (Instr::Copy(written, _) | Instr::Swap(written, _)) = *instr;
-            let end = decode(target, written, scratch).plus(len as i32);
+            let end = named(written).plus(len as i32);
             emitter.note_use(end.class, end.byte as u32);
             emitter.push(match (*instr, from) {
                 (Instr::Swap(a, b), _) => Line::Swap { a: place(a), b: place(b), mask },

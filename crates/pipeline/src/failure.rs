@@ -1,4 +1,4 @@
-use regscope_ir::{InstrId, Program, RegClass, ValueId};
+use regscope_ir::{InstrId, Place, Program, RegClass, ValueId};
 
 /// Why a program has no allocation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -9,6 +9,10 @@ pub enum Failure {
     Misfixed { value: ValueId, instr: Option<InstrId> },
     /// Two fixed values are live in the same bytes. `other` is `None` for the registers that `writeout` may change.
     Collision { value: ValueId, other: Option<ValueId>, instr: Option<InstrId> },
+    /// An instruction needs an operand or a result at a place that runs past the budget.
+    OperandOutsideBudget { value: ValueId, place: Place, instr: InstrId },
+    /// A fixed value is live in a register that an instruction clobbers, or needs for an operand or a result.
+    Displaced { value: ValueId, instr: InstrId },
     /// There is no room for `value`, and nothing left whose spill would make some. `pinned` is a fixed or no-spill value
     /// among those in the way.
     NeverFits { value: ValueId, class: RegClass, instr: Option<InstrId>, pinned: Option<ValueId> },
@@ -23,6 +27,7 @@ impl Failure {
     pub fn instr(self) -> Option<InstrId> {
         match self {
             Self::Misfixed { instr, .. } | Self::Collision { instr, .. } | Self::NeverFits { instr, .. } => instr,
+            Self::OperandOutsideBudget { instr, .. } | Self::Displaced { instr, .. } => Some(instr),
             Self::Budget(_) | Self::TooLarge | Self::TooManyLive => None,
         }
     }
@@ -34,14 +39,32 @@ impl Failure {
             let place = program.value(value).fixed.map_or(String::new(), |place| target.name_place(place));
             format!("%{} is fixed to {place}", name(value))
         };
-        let registers = format!("{budget} register{}", if budget == 1 { "" } else { "s" });
+        let registers = |class: RegClass| {
+            let (count, name) = (program.class_registers(class, budget), target.class_name(class));
+            match class {
+                _ if class.is_special() => format!("the {name} registers"),
+                RegClass::GENERAL => format!("{count} register{}", if count == 1 { "" } else { "s" }),
+                _ => format!("{count} {name} register{}", if count == 1 { "" } else { "s" }),
+            }
+        };
         let at = self.instr().map_or("the program".into(), |instr| program.mention(instr));
         match self {
             Self::Budget(asked) => {
                 format!("`{}` takes a budget of 1 to {} registers, not {asked}", target.name, target.max_registers())
             }
             Self::Misfixed { value, .. } => {
-                format!("{}, which is outside the budget of {registers} or does not suit its shape", fixed(value))
+                let room = registers(program.value(value).fixed.map_or(RegClass::GENERAL, |place| place.class));
+                format!("{}, which is outside the budget of {room} or does not suit its shape", fixed(value))
+            }
+            Self::OperandOutsideBudget { value, place, .. } => {
+                let (start, room) = (target.name_place(place), registers(place.class));
+                format!("{at} needs %{} in {start}, which takes it outside the budget of {room}", name(value))
+            }
+            Self::Displaced { value, .. } => {
+                format!(
+                    "{} and is live at {at}, which clobbers that register or needs it for another value",
+                    fixed(value)
+                )
             }
             Self::Collision { value, other: Some(other), .. } => {
                 format!("{} and {}, but both are live at {at}", fixed(value), fixed(other))
@@ -50,8 +73,7 @@ impl Failure {
                 format!("{}, which a `writeout` may change while it is live", fixed(value))
             }
             Self::NeverFits { value, class, pinned, .. } => {
-                let room =
-                    if class.is_special() { format!("the {} registers", target.class_name(class)) } else { registers };
+                let room = registers(class);
                 let why = match pinned {
                     Some(pinned) => format!("%{} may not be spilled", name(pinned)),
                     None => "all else is spilled".into(),

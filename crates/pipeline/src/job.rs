@@ -34,5 +34,6 @@ pub fn is_repeatable(program: &Program, instr: &Instr) -> bool {
     let is_constant = |operand: &Operand| matches!(*operand, Operand::Literal(text) if program.symbol(text) != Instr::PIPELINE_REGISTER);
     matches!(instr.kind, OpKind::Constant | OpKind::Move | OpKind::Arithmetic | OpKind::Transcendental)
         && instr.results.len() == 1
+        && !instr.is_constrained()
         && instr.operands.iter().all(is_constant)
 }

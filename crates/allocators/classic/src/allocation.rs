@@ -3,15 +3,16 @@
 use std::cmp::Reverse;
 
 use regscope_analysis::Liveness;
-use regscope_ir::{InstrId, Mask, RegClass, SpillId};
+use regscope_ir::{InstrId, Mask, Place, RegClass, SpillId};
 use regscope_lcra::NodeId;
 use regscope_trace::Sink;
 
 use crate::overlaps::Overlaps;
+use crate::partners::Partners;
 use crate::place::Placer;
 use crate::ranges::Ranges;
 use crate::timeline::Timeline;
-use crate::{Choice, Event, Failure, Job, NodeKind, Nodes, Order, Reason, Spill, Transfer};
+use crate::{Choice, Def, Event, Failure, Job, Node, NodeKind, Nodes, Order, Point, Reason, Spill, Transfer};
 
 /// Past this many points of live range, about a billion interference entries, a program is refused.
 const MOST_AREA: u64 = 3_000_000_000;
@@ -33,6 +34,8 @@ pub(crate) struct Allocation<'a> {
     pub transfers: Vec<Transfer>,
     pub spills: Vec<Spill>,
     pub placer: Placer,
+    /// The temporaries of constraints, each with the nodes that it is copied from and to.
+    pub partners: Partners,
     pub round: u32,
     pub growth: Vec<(u32, u32)>,
     pub scratch: Vec<u32>,
@@ -65,6 +68,7 @@ impl<'a> Allocation<'a> {
             transfers: Vec::new(),
             spills: Vec::new(),
             placer: Placer::default(),
+            partners: Partners::default(),
             round: 0,
             growth: vec![(0, budget - lent)],
             scratch: Vec::new(),
@@ -88,6 +92,7 @@ impl<'a> Allocation<'a> {
         let area = self.nodes.area((first..self.nodes.len()).map(NodeId::new));
         self.too_large = (area > MOST_AREA).then_some(Failure::TooLarge);
         self.crowd = (area / (3 * self.timeline.order.len() as u64).max(1)) as usize;
+        self.serve_constraints();
         self.serve_special_operands(first, self.round);
         self.lift_all();
     }
@@ -168,22 +173,44 @@ impl<'a> Allocation<'a> {
         for node in self.nodes.ids().rev() {
             let facts = &self.nodes[node];
             let Some(byte) = facts.fixed.filter(|_| !facts.is_retired()) else { continue };
-            let (value, instr) = (facts.value, self.first_instr(node));
             if facts.kind != NodeKind::Clobber {
-                if !self.placer.suits(&self.nodes, node, byte) {
-                    return Err(Failure::Misfixed { value, instr });
-                }
-                if let Some(other) = self.placer.blocker(&self.nodes, node, byte) {
-                    let instr = self.first_instr(if self.nodes[other].start > facts.start { other } else { node });
-                    let other = Some(&self.nodes[other]).filter(|other| other.kind != NodeKind::Clobber);
-                    return Err(Failure::Collision { value, other: other.map(|other| other.value), instr });
-                }
+                self.check_fixed(node, byte)?;
             }
             self.placer.put(&self.nodes, node, byte);
             sink.emit(|| Event::Placed { node, byte, choice: Choice::Fixed });
         }
         self.placer.open_registers(program, self.open_registers());
         Ok(())
+    }
+
+    /// Whether a fixed node can have its place, beside those that are fixed already.
+    fn check_fixed(&self, node: NodeId, byte: u32) -> Result<(), Failure> {
+        let (nodes, timeline) = (&self.nodes, self.timeline);
+        let (&Node { value, kind, class, start, .. }, instr) = (&nodes[node], self.first_instr(node));
+        if !self.placer.suits(nodes, node, byte) {
+            let place = Place { class, byte: byte as i32 };
+            return Err(match instr.filter(|_| kind == NodeKind::Temporary) {
+                Some(instr) => Failure::OperandOutsideBudget { value, place, instr },
+                None => Failure::Misfixed { value, instr },
+            });
+        }
+        let Some(other) = self.placer.blocker(nodes, node, byte) else { return Ok(()) };
+        let displaced = |at: Point| Failure::Displaced { value, instr: timeline.order[at.row() as usize] };
+        let overwrites = |def: &&Def| {
+            let live = nodes.live_mask(node, def.at) != 0;
+            live && !timeline.instr(self.job.program, def.at.row()).clobbers.is_empty()
+        };
+        Err(match nodes[other].kind {
+            NodeKind::Temporary => displaced(nodes[other].start),
+            NodeKind::Clobber => match nodes.defs(other).iter().find(overwrites) {
+                Some(def) => displaced(def.at),
+                None => Failure::Collision { value, other: None, instr },
+            },
+            NodeKind::Whole | NodeKind::Piece => {
+                let instr = self.first_instr(if nodes[other].start > start { other } else { node });
+                Failure::Collision { value, other: Some(nodes[other].value), instr }
+            }
+        })
     }
 
     /// The nodes of the current round.
@@ -193,6 +220,11 @@ impl<'a> Allocation<'a> {
 
     #[inline]
     pub fn find_place(&mut self, node: NodeId) -> Option<(u32, Choice)> {
+        if !self.partners.is_empty()
+            && let Some(shared) = self.partners.place(&self.nodes, &self.placer, node)
+        {
+            return Some(shared);
+        }
         let first = self.placer.first_fit(&self.nodes, node)?;
         let other = if self.job.avoids_conflicts { self.other_bank(node, first) } else { None };
         Some(other.map_or((first, Choice::FirstFit), |byte| (byte, Choice::OtherBank)))

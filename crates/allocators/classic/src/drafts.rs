@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 use regscope_analysis::{Groups, Touches};
-use regscope_ir::{Access, BlockId, Cause, InstrId, Mask, OpKind, Program, ValueId};
+use regscope_ir::{Access, BlockId, Cause, InstrId, Mask, OpKind, Place, Program, ValueId};
 use regscope_lcra::NodeId;
 
 use crate::timeline::{PhiInput, Role, indices};
@@ -102,7 +102,7 @@ impl Drafts {
                 // A phi and an `undef` are no instructions, so they take no room unless something reads them.
                 let live = || nodes.live_mask(node, Point::result(used.row)) << nodes[node].offset;
                 match used.role {
-                    Role::Read | Role::PhiRead => self.touches.read(node, used.mask),
+                    Role::Read | Role::PhiRead => self.touches.read(node, nodes[node].incoming(used.mask)),
                     Role::PhiWrite if live() == 0 => self.touches.write_nowhere(node, used.mask),
                     Role::Write | Role::PhiWrite => self.touches.write(node, used.mask),
                     Role::Undef => self.touches.undefine(node, used.mask & live()),
@@ -142,7 +142,7 @@ impl Drafts {
         let rounds = start..if compiled.recomputes[value.index()] { gone(to) } else { gone(to).max(gone(from)) };
         let present = |end| holders(end).filter(|&node| overlap(&nodes[node].rounds, &rounds));
         present(from).for_each(|node| self.touches.read(node, mask));
-        present(to).for_each(|node| self.touches.write(node, mask));
+        present(to).for_each(|node| self.touches.write(node, nodes[node].incoming(mask)));
         self.end_row(rounds, Content::Transfer(index));
     }
 
@@ -174,7 +174,12 @@ impl Drafts {
         program.instr_text(instr, &labels, &mut |access| {
             let served = uses.next().and_then(|index| Some((self.server(&compiled.nodes, index, round)?, index)));
             match served {
-                Some((node, index)) => name(node, access, results.contains(&index)),
+                Some((node, index)) if results.contains(&index) => name(node, access, true),
+                // A tied operand is read from the lanes that its result is written to.
+                Some((node, index)) => {
+                    let tied = instr.result_tied_to(index.wrapping_sub(facts.first_use) as usize);
+                    name(node, tied.unwrap_or(access), false)
+                }
                 None if matches!(instr.kind, OpKind::Phi | OpKind::Undef) => slot_name(program, access.value),
                 None => "undef".into(),
             }
@@ -218,7 +223,8 @@ impl Compiled {
         let mut counts = vec![0; program.values.len()];
         let name = |node: &crate::Node| {
             if node.kind == NodeKind::Clobber {
-                return format!("r{}", node.fixed.unwrap_or(0) / 16);
+                let name = program.target.name_place(Place { class: node.class, byte: node.fixed.unwrap_or(0) as i32 });
+                return name.split('.').next().unwrap_or_default().into();
             }
             let count = &mut counts[node.value.index()];
             *count += u32::from(node.kind != NodeKind::Whole);

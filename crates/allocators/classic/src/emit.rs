@@ -104,18 +104,22 @@ impl Writer<'_> {
 
     fn transfer(&mut self, transfer: &Transfer) {
         let (allocation, Transfer { value, mask, cause, .. }) = (self.allocation, *transfer);
+        let shift = transfer.to.map_or(0, |node| allocation.nodes[node].tied_shift.into());
         let in_memory =
             |node: Option<NodeId>| node.is_none_or(|node| allocation.nodes.holder(node, allocation.round).is_err());
         if allocation.recomputes[value.index()] && (in_memory(transfer.from) || in_memory(transfer.to)) {
             if let Some(instr) = allocation.timeline.recipe(value).filter(|_| !in_memory(transfer.to)) {
-                let place = self.place(transfer.to, value).0;
+                let place = self.place(transfer.to, value).0.plus(shift);
                 self.emitter.push(Line::Recompute { instr, place, cause });
                 self.address = self.address.filter(|_| place.class.kind != ClassKind::Address);
             }
             return;
         }
         let ((from, from_spill), (to, to_spill)) = (self.place(transfer.from, value), self.place(transfer.to, value));
-        let cause = from_spill.or(to_spill).map_or(cause, Cause::Spill);
+        let (to, cause) = (to.plus(shift), from_spill.or(to_spill).map_or(cause, Cause::Spill));
+        if to == from && cause == Cause::Class {
+            return;
+        }
         let line = Line::Move { to, from, mask, value: Some(value), cause };
         if to.class.kind != ClassKind::Address || self.address.replace(line) != Some(line) {
             self.emitter.push(line);
@@ -126,6 +130,7 @@ impl Writer<'_> {
     fn site(&mut self, site: &Site) {
         let allocation = self.allocation;
         let Allocation { timeline, nodes, use_nodes, .. } = allocation;
+        let is_constrained = timeline.constrained_rows.binary_search(&site.rows.start).is_ok();
         for row in site.rows.clone() {
             let id: InstrId = timeline.order[row as usize];
             let Row { first_use, first_result, kind, .. } = timeline.rows[row as usize];
@@ -140,7 +145,8 @@ impl Writer<'_> {
                     Some(timeline.uses[index].value) == value
                         || nodes[use_nodes[index]].class.kind == ClassKind::Address
                 };
-                self.address = self.address.filter(|_| !(first_result..end).any(overwrites));
+                let is_clobbered = !allocation.job.program.instr(id).clobbers.is_empty();
+                self.address = self.address.filter(|_| !is_clobbered && !(first_result..end).any(overwrites));
             }
             let is_replaced = |index: usize| {
                 let node = use_nodes[index];
@@ -151,7 +157,8 @@ impl Writer<'_> {
                 continue;
             }
             let places = (first_result..end).chain(first..first_result).map(|index| {
-                let place = self.places[use_nodes[index].index()];
+                let shift = if is_constrained && index < first_result { nodes[use_nodes[index]].tied_shift } else { 0 };
+                let place = self.places[use_nodes[index].index()].plus(shift.into());
                 // A read of bytes that nothing writes has no node in the file that it needs.
                 let need = timeline.uses[index].need.filter(|&need| need != place.class);
                 need.map_or(place, |class| Place { class, byte: 0 })

@@ -6,11 +6,13 @@
 
 mod allocation;
 mod banks;
+mod constraints;
 mod drafts;
 mod emit;
 mod event;
 mod node;
 mod overlaps;
+mod partners;
 mod place;
 mod problem;
 mod queue;

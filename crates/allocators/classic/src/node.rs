@@ -1,6 +1,6 @@
 use std::ops::{Index, IndexMut, Range};
 
-use regscope_ir::{Mask, Program, RegClass, Shape, SpillId, ValueId, byte_span};
+use regscope_ir::{Mask, Place, Program, RegClass, Shape, SpillId, ValueId, byte_span};
 use regscope_lcra::NodeId;
 
 use crate::Point;
@@ -16,6 +16,8 @@ pub struct Node {
     pub class: RegClass,
     /// The byte of the value that is the node's byte 0. The masks of its defs and segments count from there.
     pub offset: u8,
+    /// For the temporary of a tied result: byte `k` of the operand is byte `k + tied_shift` of the result.
+    pub tied_shift: i8,
     pub shape: Shape,
     pub fixed: Option<u32>,
     /// Negative if it may not be spilled.
@@ -37,7 +39,7 @@ pub struct Node {
 pub enum NodeKind {
     /// A value for all its life. The first nodes are of this kind, and are numbered as the values are.
     Whole,
-    /// One of r0 to r3, which Midgard's `writeout` may change. These four follow the values, as they do in Mesa.
+    /// A register that instructions clobber. These follow the values, as the four of Midgard's `writeout` do in Mesa.
     Clobber,
     /// A connected part of a value's life, between cuts.
     Piece,
@@ -99,17 +101,27 @@ impl Node {
         let fixed = facts.fixed.filter(|_| kind != NodeKind::Temporary).map(|place| place.byte as u32);
         let is_pinned = kind == NodeKind::Temporary || fixed.is_some() || facts.no_spill && !class.is_special();
         let spill_cost = if is_pinned { -1 } else { facts.spill_cost as i32 };
-        Self { value, kind, class, offset: offset as u8, shape, fixed, spill_cost, ..Self::clobber(0) }
+        Self {
+            value,
+            kind,
+            class,
+            offset: offset as u8,
+            shape,
+            fixed,
+            spill_cost,
+            ..Self::clobber(Place { class, byte: 0 })
+        }
     }
 
-    pub(crate) fn clobber(byte: u32) -> Self {
+    pub(crate) fn clobber(Place { class, byte }: Place) -> Self {
         Self {
             value: ValueId(0),
             kind: NodeKind::Clobber,
-            class: RegClass::GENERAL,
+            class,
             offset: 0,
+            tied_shift: 0,
             shape: Shape { align: 0, bound: 0, len: 0 },
-            fixed: Some(byte),
+            fixed: Some(byte as u32),
             spill_cost: -1,
             rounds: 0..Self::FOREVER,
             spill: None,
@@ -119,6 +131,12 @@ impl Node {
             segments: 0..0,
             uses: 0..0,
         }
+    }
+
+    /// The bytes of its value that are the bytes `mask` of what is read from it or moved into it.
+    pub(crate) fn incoming(&self, mask: Mask) -> Mask {
+        let distance = self.tied_shift.unsigned_abs();
+        if self.tied_shift < 0 { mask >> distance } else { mask << distance }
     }
 
     /// Whether it has more bytes than LCRA's masks.

@@ -1,10 +1,10 @@
 //! From liveness to nodes: one backward walk that finds where each value is defined and where it is live.
 
 use regscope_analysis::{LiveSet, Liveness};
-use regscope_ir::{BlockId, Cause, Mask, OpKind, Program, RegClass, SpillId, Unit, ValueId, bytes_mask};
+use regscope_ir::{BlockId, Cause, Mask, OpKind, Place, Program, RegClass, SpillId, Unit, ValueId, bytes_mask};
 use regscope_lcra::NodeId;
 
-use crate::timeline::{Role, Site, Timeline, Use, indices};
+use crate::timeline::{Role, Site, Timeline, Timing, Use, indices};
 use crate::tuned::Cuts;
 use crate::{Def, Job, Node, NodeKind, Nodes, Point, Segment, Side, Transfer};
 
@@ -92,12 +92,15 @@ impl Ranges {
             self.number_pieces(job, timeline, homes, nodes);
         }
         let (clobbers, writeout_registers) = (nodes.len() as u32, program.target.writeout_registers);
+        let width = program.target.general().register_bytes;
+        let start_of = |register: u32| Place { class: RegClass::GENERAL, byte: (register * width) as i32 };
         if program.target.runs_mir && program.scheduled || timeline.has_writeout {
-            nodes.list.extend((0..writeout_registers).map(|register| Node::clobber(16 * register)));
+            nodes.list.extend((0..writeout_registers).map(|register| Node::clobber(start_of(register))));
         }
         if timeline.has_joint_results || timeline.has_writeout {
             self.reserve_for_bundles(program, timeline, clobbers);
         }
+        self.add_clobbers(job, timeline, clobbers as usize, nodes);
 
         let list = &mut nodes.list[first..];
         let offsets: Vec<u8> = list.iter().map(|node| node.offset).collect();
@@ -168,8 +171,12 @@ impl Ranges {
                 let from = if instr.results.len() > 1 { at } else { at.next() };
                 let last = *end.get_or_insert(at);
                 let first = timeline.rows[row as usize].first_result as usize;
-                for (result, &node) in instr.results.iter().zip(&self.strands[first..]) {
-                    if from <= last && node != IN_MEMORY.0 && instr.kind != OpKind::Undef {
+                for (result, &node) in
+                    timeline.uses[first..].iter().zip(&self.strands[first..]).take(instr.results.len())
+                {
+                    if from <= last && node != IN_MEMORY.0 && instr.kind != OpKind::Undef && !result.is_copied {
+                        let (from, last) =
+                            if result.timing == Timing::After { (at.next(), at.next()) } else { (from, last) };
                         self.segments.push((node, reserved(from, last, result.mask)));
                     }
                     // Writes to r1 beside a writeout are taken as depth and stencil.
@@ -249,8 +256,14 @@ impl Walk<'_> {
         }
         for index in uses.clone().rev() {
             let used = timeline.uses[index];
-            let at = Point::result(used.row);
+            let at = used.point();
             self.found.strands[index] = match used.role {
+                // What is brought in just before the row cannot be handed over first.
+                Role::Read
+                    if used.timing == Timing::Before && self.cuts.is_some_and(|cuts| cuts.brings_in(index, &used)) =>
+                {
+                    self.read(used.value, used.mask, at.next())
+                }
                 Role::Read | Role::PhiRead => self.read(used.value, used.mask, at),
                 Role::PhiWrite if self.cuts.is_some() && self.live.get(used.value) == 0 => IN_MEMORY.0,
                 // Nothing is copied into a phi that is never read, so it needs no place.

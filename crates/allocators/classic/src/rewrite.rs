@@ -28,6 +28,8 @@ pub struct Transfer {
 /// In the order that they run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Side {
+    /// Before all else, into a constraint's temporary, out of bytes that are free from then on.
+    HandOver,
     /// Before the site, into a piece: from memory, or at a split from the piece before it.
     Reload,
     /// Before the site, into a temporary.
@@ -119,7 +121,7 @@ impl Allocation<'_> {
                     last_read = used.row;
                 } else {
                     duty.written |= used.mask;
-                    self.nodes.defs.push(Def { at: Point::result(used.row), mask: used.mask });
+                    self.nodes.defs.push(Def { at: used.point(), mask: used.mask });
                 }
                 self.use_nodes[index as usize] = temporary;
                 self.nodes.uses.push(index);
@@ -135,7 +137,7 @@ impl Allocation<'_> {
                 duty.fill = if duty.written == 0 { timeline.recipe_mask(value) } else { 0 };
             }
             let mask = duty.fill | duty.written | duty.read;
-            let from = if duty.fill == 0 { Point::result(leader.row) } else { Point::before(site.rows.start) };
+            let from = if duty.fill == 0 { leader.point() } else { Point::before(site.rows.start) };
             let to = if duty.written == 0 { Point::result(last_read) } else { Point::before(site.rows.end) };
             let class = leader.need.unwrap_or(own_class);
             let made = Node::new(self.job.program, self.job.budget, value, NodeKind::Temporary, class, mask);

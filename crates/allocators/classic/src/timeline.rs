@@ -6,6 +6,8 @@ use regscope_analysis::LiveSet;
 use regscope_ir::{Access, BlockId, ClassKind, Instr, InstrId, Mask, OpKind, Operand, Program, RegClass, ValueId};
 use regscope_pipeline::{Unwritten, is_repeatable};
 
+use crate::constraints;
+
 /// A moment on the timeline. Each row has three: for the reloads before it, its results, and the stores after it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Point(pub u32);
@@ -46,8 +48,19 @@ pub(crate) struct Use {
     pub row: u32,
     pub mask: Mask,
     pub role: Role,
-    /// The special file that the operation needs the value in.
+    /// The class that the instruction needs the value in.
     pub need: Option<RegClass>,
+    /// Whether a constraint gives it a temporary from the start.
+    pub is_copied: bool,
+    pub timing: Timing,
+}
+
+/// At which of its row's three points a use touches the node that holds its value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Timing {
+    Before,
+    At,
+    After,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -101,11 +114,24 @@ pub struct Timeline {
     /// Whether bytes that nothing writes are live from the entry, as they are in Mesa.
     pub(crate) keeps_unwritten: bool,
     pub(crate) has_writeout: bool,
+    /// The rows that have constraints or clobbers, in order.
+    pub(crate) constrained_rows: Vec<u32>,
     /// Whether any instruction or bundle has more than one result.
     pub(crate) has_joint_results: bool,
 }
 
 impl Use {
+    #[inline]
+    fn new(access: &Access, row: u32, role: Role) -> Self {
+        Self { value: access.value, row, mask: access.mask, role, need: None, is_copied: false, timing: Timing::At }
+    }
+
+    /// Where a write defines its bytes, or up to where a read keeps them live.
+    #[inline]
+    pub fn point(&self) -> Point {
+        Point(Point::before(self.row).0 + self.timing as u32)
+    }
+
     pub fn is_read(&self) -> bool {
         matches!(self.role, Role::Read | Role::PhiRead)
     }
@@ -132,6 +158,7 @@ impl Timeline {
             recipes: Vec::new(),
             keeps_unwritten: unwritten == Unwritten::Live,
             has_writeout: false,
+            constrained_rows: Vec::new(),
             has_joint_results: false,
             order,
         };
@@ -195,8 +222,7 @@ impl Timeline {
             OpKind::Undef => (Role::Undef, row),
             _ => (Role::Write, row),
         };
-        let used =
-            |access: &Access, role| Use { value: access.value, row: use_row, mask: access.mask, role, need: None };
+        let used = |access: &Access, role| Use::new(access, use_row, role);
         if role != Role::PhiWrite {
             instr.reads().for_each(|read| self.uses.push(used(read, Role::Read)));
         }
@@ -204,15 +230,17 @@ impl Timeline {
         self.has_writeout |= instr.kind == OpKind::Writeout;
         self.has_joint_results |= instr.joins_bundle || instr.results.len() > 1;
         self.uses.extend(instr.results.iter().map(|result| used(result, role)));
-        let has_needs = role == Role::Write && program.target.classes.len() > 1 && {
-            let (reads, results) = self.uses[first..].split_at_mut(first_result as usize - first);
-            results
-                .iter_mut()
-                .chain(reads)
-                .zip(program.needed_classes(instr))
-                .for_each(|(used, need)| used.need = need);
-            self.uses[first..].iter().any(|used| used.need.is_some())
-        };
+        let (reads, results) = self.uses[first..].split_at_mut(first_result as usize - first);
+        let (is_constrained, mut has_needs) = (instr.is_constrained(), false);
+        if role == Role::Write && (program.target.classes.len() > 1 || is_constrained) {
+            for (used, need) in results.iter_mut().chain(reads.iter_mut()).zip(program.needed_classes(instr)) {
+                (used.need, has_needs) = (need, has_needs || need.is_some());
+            }
+        }
+        if is_constrained {
+            constraints::plan(program, instr, reads, results);
+            self.constrained_rows.push(row);
+        }
         // The moves for a special operand must come right beside it, and stores must come before a branch.
         let joins = match instr.kind {
             OpKind::Phi => row > block_start,
@@ -234,8 +262,8 @@ impl Timeline {
 
     fn add_phi_input(&mut self, program: &Program, (to, phi, operand): PhiOperand, row: u32) {
         let read = match program.instr(phi).operands[operand as usize] {
-            Operand::Value(Access { value, mask, .. }) => {
-                self.uses.push(Use { value, row, mask, role: Role::PhiRead, need: None });
+            Operand::Value(ref read) => {
+                self.uses.push(Use::new(read, row, Role::PhiRead));
                 Some(self.uses.len() as u32 - 1)
             }
             Operand::Literal(_) => None,
@@ -271,7 +299,10 @@ impl Timeline {
             if special[value].is_some_and(|class| !self.suits(&used, class)) {
                 special[value] = None;
             }
-            if used.is_read() && !self.keeps_unwritten {
+            // A constraint is about all the lanes that are named, and a recomputation writes only and all of its own.
+            if used.role == Role::Read && self.constrained_rows.binary_search(&used.row).is_ok() {
+                self.recipes[value].take_if(|&mut (_, mask)| mask != used.mask);
+            } else if used.is_read() && !self.keeps_unwritten {
                 self.uses[index].mask &= written[value];
             }
         }
@@ -283,12 +314,14 @@ impl Timeline {
         self.homes = program.values.iter().zip(special).map(home).collect();
     }
 
-    /// Whether a use can be served straight from a special file.
+    /// Whether a use can be served straight from a class that another use needs.
     fn suits(&self, used: &Use, class: RegClass) -> bool {
         match (class.kind, used.role) {
             (ClassKind::Address, _) => false,
             _ if used.need.is_some() => used.need == Some(class),
-            (ClassKind::Predicate, role) => !matches!(role, Role::Read | Role::Write),
+            (ClassKind::Predicate | ClassKind::Accumulator | ClassKind::Uniform, role) => {
+                !matches!(role, Role::Read | Role::Write)
+            }
             (ClassKind::TextureResults, Role::Read) => {
                 matches!(self.rows[used.row as usize].kind, OpKind::Arithmetic | OpKind::Move | OpKind::Transcendental)
             }

@@ -1,11 +1,11 @@
 //! LCRA's spill rules, kept up to date from round to round instead of being worked out again.
 
 use regscope_ir::{ClassKind, RegClass};
-use regscope_lcra::{Neighbours, NodeId, SpillRule};
+use regscope_lcra::{Neighbours, NodeId, Offsets, SpillRule};
 
 use crate::overlaps::Overlaps;
 use crate::ranking::Ranking;
-use crate::{Candidate, Nodes};
+use crate::{Candidate, Node, Nodes};
 
 pub(crate) struct Victims {
     rule: SpillRule,
@@ -14,6 +14,8 @@ pub(crate) struct Victims {
     /// Filled only when it is needed, up to this node.
     unspillable: (Overlaps, usize),
     has_unspillable: bool,
+    /// Whether any node is wide, so that one [`Offsets`] cannot hold all that a pair rules out.
+    has_wide: bool,
     /// False while the first counts are taken, when every group is stale anyway.
     is_ranked: bool,
     neighbours: Neighbours,
@@ -41,6 +43,27 @@ fn gather(neighbours: &mut Neighbours, index: &Overlaps, nodes: &Nodes, node: No
     });
 }
 
+/// Each node of `index` that interferes with `node`, and how many offsets that rules out, however wide the two are.
+fn wide_counts(index: &Overlaps, nodes: &Nodes, node: NodeId) -> Vec<(NodeId, u32)> {
+    let (twin, mut met) = (twin(nodes[node].class), Vec::new());
+    index.around(nodes, node, |other, shift, offsets: Offsets| {
+        if other != node && twin.is_none_or(|twin| nodes[other].class.kind != twin) {
+            met.push((other, shift, offsets.0));
+        }
+    });
+    met.sort_unstable();
+    let count = |meetings: &[(NodeId, i32, u32)]| {
+        // The shifts rise, so offsets that have left the window are never met again.
+        let (mut passed, mut window, mut start) = (0, 0u32, meetings[0].1);
+        for &(_, shift, offsets) in meetings {
+            let kept = window.unbounded_shr(shift.abs_diff(start));
+            (passed, window, start) = (passed + window.count_ones() - kept.count_ones(), kept | offsets, shift);
+        }
+        (meetings[0].0, passed + window.count_ones())
+    };
+    met.chunk_by(|one, other| one.0 == other.0).map(count).collect()
+}
+
 impl Victims {
     pub fn new(rule: SpillRule, empty: impl Fn() -> Overlaps, nodes: &Nodes) -> Self {
         let mut victims = Self {
@@ -48,6 +71,7 @@ impl Victims {
             spillable: empty(),
             unspillable: (empty(), 0),
             has_unspillable: false,
+            has_wide: nodes.list.iter().any(Node::is_wide),
             is_ranked: false,
             neighbours: Neighbours::new(0),
             blockers: Neighbours::new(0),
@@ -60,20 +84,25 @@ impl Victims {
     /// Adds to, or with a `sign` of -1 takes from, the counts of a node's spillable neighbours. Gives their sum.
     fn adjust_neighbours(&mut self, nodes: &Nodes, node: NodeId, sign: i32) -> u32 {
         let marks = sign > 0 && self.is_ranked;
-        if self.rule.counts_every_neighbour() && twin(nodes[node].class).is_none() {
+        if !self.has_wide && self.rule.counts_every_neighbour() && twin(nodes[node].class).is_none() {
             return match marks {
                 true => self.ranking.change_around::<true>(&self.spillable, nodes, node, sign),
                 false => self.ranking.change_around::<false>(&self.spillable, nodes, node, sign),
             };
         }
-        self.neighbours.clear(nodes.len());
-        gather(&mut self.neighbours, &self.spillable, nodes, node);
         let mut sum = 0;
-        for (other, offsets) in self.neighbours.iter() {
-            sum += offsets.count();
+        let adjust = |(other, count): (NodeId, u32)| {
+            sum += count;
             if self.rule.counts(other, node) {
-                self.ranking.change(other, sign * offsets.count() as i32);
+                self.ranking.change(other, sign * count as i32);
             }
+        };
+        if self.has_wide {
+            wide_counts(&self.spillable, nodes, node).into_iter().for_each(adjust);
+        } else {
+            self.neighbours.clear(nodes.len());
+            gather(&mut self.neighbours, &self.spillable, nodes, node);
+            self.neighbours.iter().map(|(other, offsets)| (other, offsets.count())).for_each(adjust);
         }
         sum
     }
@@ -102,9 +131,12 @@ impl Victims {
         }
         if self.has_unspillable {
             self.gather_unspillable(nodes, node, node.index());
-            constraints += self.neighbours.iter().map(|(_, offsets)| offsets.count()).sum::<u32>();
+            constraints += match self.has_wide {
+                true => wide_counts(&self.unspillable.0, nodes, node).iter().map(|(_, count)| count).sum::<u32>(),
+                false => self.neighbours.iter().map(|(_, offsets)| offsets.count()).sum(),
+            };
         }
-        self.ranking.add(node, class, constraints, cost);
+        self.ranking.add(node, class.storage(), constraints, cost);
         self.spillable.insert(nodes, node);
     }
 
@@ -120,13 +152,14 @@ impl Victims {
     pub fn focus(&mut self, nodes: &Nodes, failed: NodeId) -> bool {
         self.blockers.clear(nodes.len());
         gather(&mut self.blockers, &self.spillable, nodes, failed);
-        nodes[failed].spill_cost >= 0 || self.blockers.iter().any(|(node, _)| nodes[node].class == nodes[failed].class)
+        nodes[failed].spill_cost >= 0
+            || self.blockers.iter().any(|(node, _)| nodes[node].class.storage() == nodes[failed].class.storage())
     }
 
     /// What to spill when the rule has no candidate: `failed` if it can be, or else a node in its way.
     pub fn last_resort(&self, nodes: &Nodes, failed: NodeId) -> NodeId {
         let mut blockers = self.blockers.iter().map(|(node, _)| node).filter(|_| nodes[failed].spill_cost < 0);
-        blockers.find(|&node| nodes[node].class == nodes[failed].class).unwrap_or(failed)
+        blockers.find(|&node| nodes[node].class.storage() == nodes[failed].class.storage()).unwrap_or(failed)
     }
 
     /// Whether a node was in the way of the one in focus.
@@ -136,11 +169,13 @@ impl Victims {
 
     /// Fills `best` with up to `count` candidates for the node in focus, the rule's choice first.
     pub fn choose(&mut self, nodes: &Nodes, class: RegClass, count: usize, best: &mut Vec<Candidate>) {
+        let class = class.storage();
         best.clear();
         while best.len() < count {
             let next = if self.rule.spills_only_neighbours() {
-                let is_open =
-                    |node: &NodeId| nodes[*node].class == class && best.iter().all(|chosen| chosen.node != *node);
+                let is_open = |node: &NodeId| {
+                    nodes[*node].class.storage() == class && best.iter().all(|chosen| chosen.node != *node)
+                };
                 let around = self.blockers.iter().map(|(node, _)| node).filter(is_open);
                 let candidates = around.map(|node| self.ranking.candidate(node, self.rule));
                 candidates.max_by_key(|candidate| candidate.benefit.rank(candidate.node))

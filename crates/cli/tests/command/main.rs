@@ -2,6 +2,7 @@
 
 mod batches;
 mod book;
+mod constraints;
 mod explanations;
 mod limits;
 mod links;

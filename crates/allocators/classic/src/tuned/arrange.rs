@@ -5,6 +5,7 @@ use regscope_lcra::{Aim, Budget, NodeId, place_tuned};
 use regscope_trace::Untraced;
 
 use crate::allocation::Allocation;
+use crate::partners::Partners;
 use crate::ranges::IN_MEMORY;
 use crate::{Choice, Compiled, Order};
 
@@ -19,12 +20,10 @@ pub(super) struct Arrangement {
     pub registers: u32,
 }
 
-/// Pairs of nodes that a phi or a `mov` joins, sorted, each both ways round.
-struct Partners(Vec<(NodeId, NodeId)>);
-
-impl Partners {
-    fn new(allocation: &Allocation) -> Self {
-        let Allocation { timeline, use_nodes, nodes, job, .. } = allocation;
+impl Allocation<'_> {
+    /// The partners that constraints make, and the nodes that a phi or a `mov` joins.
+    fn all_partners(&self) -> Partners {
+        let Allocation { timeline, use_nodes, nodes, job, .. } = self;
         let phis = timeline
             .phi_inputs
             .iter()
@@ -37,41 +36,20 @@ impl Partners {
             .filter(is_copy)
             .map(|row| timeline.rows[row as usize].first_use)
             .map(|read| (read + 1, read));
-        let mut pairs = Vec::new();
+        let mut partners = self.partners.clone();
         for (result, read) in phis.chain(moves) {
             let (one, other) = (use_nodes[result as usize], use_nodes[read as usize]);
-            if one != IN_MEMORY && other != IN_MEMORY && one != other && nodes[one].class == nodes[other].class {
-                pairs.extend([(one, other), (other, one)]);
+            if one != IN_MEMORY && other != IN_MEMORY {
+                partners.add(nodes, one, other, 0);
             }
         }
-        pairs.sort_unstable();
-        Self(pairs)
+        partners.sort();
+        partners
     }
 
-    /// The first few partners of a node.
-    fn of(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
-        let pairs = self.0[self.0.partition_point(|&(one, _)| one < node)..].iter().take(4);
-        pairs.take_while(move |&&(one, _)| one == node).map(|&(_, partner)| partner)
-    }
-
-    /// A free place that the node would share with a partner, or with a partner's partner.
-    fn place(&self, allocation: &Allocation, node: NodeId) -> Option<(u32, Choice)> {
-        let Allocation { nodes, placer, .. } = allocation;
-        let further =
-            self.of(node).filter(|&partner| placer.byte(partner).is_none()).flat_map(|partner| self.of(partner));
-        self.of(node).chain(further).find_map(|partner| {
-            let byte =
-                (placer.byte(partner)? + u32::from(nodes[node].offset)).checked_sub(nodes[partner].offset.into())?;
-            let is_free = placer.suits(nodes, node, byte) && placer.blocker(nodes, node, byte).is_none();
-            is_free.then_some((byte, Choice::Beside(partner)))
-        })
-    }
-}
-
-impl Allocation<'_> {
     /// The best of a few orders, and then of the LCRA search. No placement can use fewer than `least` registers.
     pub(super) fn arrange(&mut self, least: u32) -> Arrangement {
-        let partners = Partners::new(self);
+        let partners = self.all_partners();
         let mut best = self.first_fit_all(Order::Written, &partners);
         let rank = |arrangement: &Arrangement| (arrangement.homeless.len(), arrangement.registers);
         let target = self.job.program.target;
@@ -121,7 +99,7 @@ impl Allocation<'_> {
     fn first_fit_all(&mut self, order: Order, partners: &Partners) -> Arrangement {
         let mut arrangement = self.start_arrangement();
         for node in self.placing_order(order) {
-            match partners.place(self, node).or_else(|| self.find_place(node)) {
+            match partners.place(&self.nodes, &self.placer, node).or_else(|| self.find_place(node)) {
                 Some(place) => self.take(&mut arrangement, node, place),
                 None => arrangement.homeless.push(node),
             }
@@ -153,7 +131,7 @@ impl Allocation<'_> {
         for node in order {
             let byte = self.placer.byte(node)?;
             self.placer.lift(&self.nodes, node);
-            let place = partners.place(self, node).unwrap_or((byte, Choice::Searched));
+            let place = partners.place(&self.nodes, &self.placer, node).unwrap_or((byte, Choice::Searched));
             self.take(&mut arrangement, node, place);
         }
         Some(arrangement)

@@ -8,7 +8,7 @@ use regscope_ir::{BlockId, Mask, SpillId, ValueId};
 
 use crate::Job;
 use crate::ranges::Ranges;
-use crate::timeline::{Role, Timeline, indices};
+use crate::timeline::{Role, Timeline, Use, indices};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Cuts {
@@ -52,6 +52,11 @@ impl Cuts {
     pub fn splits_at(&self, row: u32) -> impl Iterator<Item = (ValueId, SpillId)> {
         let later = &self.splits[self.splits.partition_point(|split| split.0 < row)..];
         later.iter().take_while(move |split| split.0 == row).map(|&(_, value, spill)| (value, spill))
+    }
+
+    /// Whether the value of a read is reloaded or split just before it. It is the value's only read in its site.
+    pub fn brings_in(&self, index: usize, read: &Use) -> bool {
+        self.reloads[index].is_some() || self.splits_at(read.row).any(|(value, _)| value == read.value)
     }
 
     /// Works out the stores, and gives the ranges. `None` if liveness outgrows memory.

@@ -237,15 +237,13 @@ impl<'a, 'job> Planner<'a, 'job> {
         // A move pays when it keeps a program out of memory. Once there are stores, one more reload costs no more.
         let may_split = self.allocation.spills.iter().all(|spill| spill.remedy != Remedy::Memory);
         let mut has_changed = false;
-        for class in
-            self.allocation.job.program.target.classes.iter().map(|info| info.class).filter(|class| !class.is_special())
-        {
+        for class in self.allocation.job.program.target.budgeted_classes().map(|info| info.class) {
             let homeless: Vec<NodeId> =
                 homeless.iter().copied().filter(|&node| self.allocation.nodes[node].class == class).collect();
             if homeless.is_empty() {
                 continue;
             }
-            let mut pressure = Pressure::new(self.allocation, Gauge::Bytes(class));
+            let mut pressure = Pressure::new(self.allocation, Gauge::Bytes(class.storage()));
             let mut crowded = Vec::new();
             for node in homeless {
                 if may_split && self.split(node, &pressure) {

@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
-use regscope_ir::{ClassKind, Mask, Packing, RegClass};
+use regscope_ir::{Mask, Packing, RegClass, Type};
 use regscope_lcra::NodeId;
 
 use crate::allocation::Allocation;
-use crate::{Node, NodeKind, Nodes, Point};
+use crate::{Def, Node, NodeKind, Nodes, Point};
 
 /// One way of counting that no placement can beat.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -28,9 +28,15 @@ pub(super) struct Pressure {
 impl Gauge {
     pub fn all(allocation: &Allocation) -> impl Iterator<Item = Self> + use<> {
         let target = allocation.job.program.target;
-        let wide = (target.packing != Packing::Consecutive).then_some(Self::Wide);
-        let half = target.class_of(ClassKind::Half).map(Self::Bytes);
-        [wide, Some(Self::Bytes(RegClass::GENERAL)), half].into_iter().flatten()
+        let is_aligned = target.packing != Packing::Consecutive && target.general().max_align >= Type::VEC4_BYTES;
+        let classes = target.budgeted_classes().map(|info| Self::Bytes(info.class));
+        is_aligned.then_some(Self::Wide).into_iter().chain(classes)
+    }
+
+    /// Whether the nodes of a class take the room that it measures.
+    #[inline]
+    pub fn counts(self, class: RegClass) -> bool {
+        class == self.class() || class.storage() == self.class()
     }
 
     pub fn class(self) -> RegClass {
@@ -41,8 +47,9 @@ impl Gauge {
     pub fn weigh(self, node: &Node, mask: Mask) -> i32 {
         let bytes = mask.count_ones();
         match self {
-            _ if node.class != self.class() || node.kind == NodeKind::Clobber => 0,
+            _ if !self.counts(node.class) => 0,
             Self::Bytes(_) => bytes as i32,
+            Self::Wide if node.is_wide() => (bytes & !7) as i32,
             Self::Wide if bytes > 8 && mask & mask.wrapping_add(mask & mask.wrapping_neg()) == 0 => 16,
             Self::Wide => {
                 if bytes >= 8 {
@@ -63,7 +70,15 @@ impl Pressure {
             excess[from.0 as usize] += weight;
             excess[to.0 as usize] -= weight;
         };
-        for node in allocation.current_nodes().filter(|&node| nodes[node].class == gauge.class()) {
+        for node in allocation.current_nodes().filter(|&node| gauge.counts(nodes[node].class)) {
+            if nodes[node].kind == NodeKind::Clobber {
+                let (program, timeline) = (allocation.job.program, allocation.timeline);
+                // What a `writeout` changes is left to the placement.
+                let is_named = |def: &&Def| !timeline.instr(program, def.at.row()).clobbers.is_empty();
+                let named = nodes.defs(node).iter().filter(is_named);
+                named.for_each(|def| add(def.at, def.at.next(), gauge.weigh(&nodes[node], def.mask)));
+                continue;
+            }
             let live = nodes.live_segments(node);
             live.iter().for_each(|segment| add(segment.from, segment.to, gauge.weigh(&nodes[node], segment.mask)));
             for def in nodes.defs(node) {

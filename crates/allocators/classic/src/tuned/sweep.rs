@@ -71,7 +71,7 @@ impl<'a> Sweep<'a> {
         let is_candidate = |&node: &NodeId| {
             nodes[node].kind == NodeKind::Piece
                 && nodes[node].spill_cost >= 0
-                && nodes[node].class == pressure.gauge.class()
+                && pressure.gauge.counts(nodes[node].class)
         };
         self.allocation.current_nodes().filter(is_candidate).for_each(|node| index.insert(nodes, node));
         // For each point, what it is worth to be out of the registers at all the points before it.
@@ -85,7 +85,12 @@ impl<'a> Sweep<'a> {
                 continue;
             }
             candidates.clear();
-            index.over(at, |node, mask| {
+            index.over(at, |node, chunk| {
+                // A wide node is met once for each chunk, and is weighed whole at the first.
+                let mask = if nodes[node].is_wide() { nodes.live_mask(node, at) } else { chunk };
+                if mask.trailing_zeros() != chunk.trailing_zeros() {
+                    return;
+                }
                 candidates.extend(self.weigh(node, at, pressure.gauge.weigh(&nodes[node], mask), &worth, cuts))
             });
             while pressure.excess[at.0 as usize] > 0 {
