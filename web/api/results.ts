@@ -1,5 +1,7 @@
 // What a run gives. The fields are those of `regscope run --json`; each lab's page describes them all.
 
+import type { Strategy } from "./choices.ts";
+
 export interface LcraResult {
   success: boolean;
   /** Each node's start in bytes. */
@@ -19,6 +21,9 @@ export interface ProgramResult {
   fills: number;
   moves: number;
   listing: string;
+  strategy: Strategy;
+  /** Whose algorithm that is, in words. */
+  algorithm: string;
   /** What was left out of the input, if anything was. */
   notes?: string[];
 }
@@ -48,7 +53,7 @@ export type RunResult = Partial<LcraResult & ProgramResult & BanksResult & Sched
   Record<string, unknown>;
 
 export interface Explanation {
-  cause: "none" | "pressure" | "fragmentation" | "order" | "constraint" | "unknown";
+  cause: "none" | "pressure" | "fragmentation" | "order" | "constraint" | "allocator" | "unknown";
   witness: Record<string, unknown> | null;
   /** The best first. */
   fixes: Record<string, unknown>[];

@@ -1,13 +1,26 @@
-//! Why a program spills, and what would help.
+//! Why a program spills and what would help, whichever allocator ran.
+//!
+//! A [`Case`] is a finished run. Its [`Diagnosis`] is read from the program's liveness, and all else is found by
+//! compiling again: [`Trials`] of fixes and budgets, and [`shrink`]. Every such result is checked.
 
+mod case;
+mod cause;
+mod demand;
 mod motion;
+mod paths;
 mod proposal;
 mod roster;
 mod shrink;
+mod trials;
 mod what_if;
 
+pub use case::{Case, Fault, checked_summary};
+pub use cause::{Cause, Diagnosis, Fewer, Involved, Verdict};
+pub use demand::Peak;
 pub use motion::Position;
-pub use proposal::{Proposal, proposals};
+pub use paths::{Nearest, Paths, Rows};
+pub use proposal::{Leads, Proposal};
 pub use roster::Roster;
-pub use shrink::shrink;
-pub use what_if::apply_what_if;
+pub use shrink::{Attempt, shrink};
+pub use trials::{Fix, Trials};
+pub use what_if::{apply_what_if, has_recipe};

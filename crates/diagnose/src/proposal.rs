@@ -1,10 +1,10 @@
 //! Changes that might stop a program from spilling. Each is only a proposal until it has been compiled.
 
-use regscope_classic::{Compiled, Reason, SpillRule, TUNED, spill_rule, with_spill_rule};
 use regscope_ir::{Instr, InstrId, Program, ValueId};
-use regscope_pipeline::{Scheduler, Settings};
+use regscope_pipeline::{Control, Scheduler, Settings, Strategy};
 
-use crate::{Position, apply_what_if};
+use crate::what_if::has_recipe;
+use crate::{Case, Position, apply_what_if};
 
 /// How many values each kind of change is tried on.
 const TRIES: usize = 4;
@@ -14,15 +14,33 @@ pub enum Proposal {
     Widest,
     Longest,
     First(ValueId),
-    Rule(SpillRule),
+    /// One of the allocator's controls, and an index into its values.
+    Choose(&'static Control, usize),
     Victim(ValueId),
     Unscheduled,
-    Move { line: u32, after: u32 },
+    Move {
+        line: u32,
+        after: u32,
+    },
     Recompute(Vec<ValueId>),
-    Tuned,
+    Strategy(&'static Strategy),
     Unpin(ValueId),
     Registers(u32),
     Narrow(ValueId),
+}
+
+/// What a diagnosis suggests trying.
+#[derive(Clone, Debug, Default)]
+pub struct Leads {
+    /// The values of the witness, those best got rid of first.
+    pub suspects: Vec<ValueId>,
+    /// Whether the allocator chose to spill anything.
+    pub spills: bool,
+    /// The first value that found no room, and the one that was spilled for it, where they are known.
+    pub failed: Option<ValueId>,
+    pub victim: Option<ValueId>,
+    /// For a program that fits, a smaller budget.
+    pub fewer: Option<u32>,
 }
 
 impl Proposal {
@@ -30,10 +48,10 @@ impl Proposal {
     pub fn kind(&self) -> usize {
         match self {
             Self::Widest | Self::Longest | Self::First(_) => 0,
-            Self::Rule(_) | Self::Victim(_) => 1,
+            Self::Choose(..) | Self::Victim(_) => 1,
             Self::Unscheduled | Self::Move { .. } => 2,
             Self::Recompute(_) => 3,
-            Self::Tuned => 4,
+            Self::Strategy(_) => 4,
             Self::Unpin(_) => 5,
             Self::Registers(_) => 6,
             Self::Narrow(_) => 7,
@@ -59,54 +77,62 @@ impl Proposal {
             Self::Recompute(values) => format!("recompute {}", values.iter().map(name).collect::<Vec<_>>().join(", ")),
             Self::Unpin(value) => format!("unpin {}", name(value)),
             Self::Narrow(value) => format!("narrow {}", name(value)),
-            Self::Rule(_) | Self::Tuned | Self::Registers(_) => return None,
+            Self::Choose(..) | Self::Strategy(_) | Self::Registers(_) => return None,
         })
     }
 
     pub fn apply(&self, program: &mut Program, settings: &mut Settings) -> Result<(), String> {
         match *self {
-            Self::Rule(rule) => *settings = with_spill_rule(settings.clone(), rule),
+            Self::Choose(control, index) => settings.choose(control, index),
             Self::Registers(registers) => settings.registers = Some(registers),
-            Self::Tuned => settings.strategy = &TUNED,
+            Self::Strategy(strategy) => settings.strategy = strategy,
             _ => apply_what_if(&self.what_if(program).unwrap_or_default(), program, settings)?,
         }
         Ok(())
     }
 }
 
-/// What is worth trying, the likeliest first.
-///
-/// `suspects` are the values of the witness, those best got rid of first, and `budgets` the budgets to try.
-pub fn proposals(
-    program: &Program,
-    settings: &Settings,
-    compiled: &Compiled,
-    suspects: &[ValueId],
-    budgets: &[u32],
-) -> Vec<Proposal> {
-    let spill = compiled.spills.iter().find(|spill| spill.reason != Reason::Asked);
-    let value_of = |node| compiled.nodes[node].value;
+/// What is worth trying, the likeliest first. `demand` is the most general registers that are live at once.
+pub(crate) fn proposals(case: Case, leads: &Leads, demand: u32) -> Vec<Proposal> {
+    let Case { program, settings, .. } = case;
     let some = |suits: &dyn Fn(ValueId) -> bool| -> Vec<ValueId> {
-        suspects.iter().copied().filter(|&value| suits(value)).take(TRIES).collect()
+        leads.suspects.iter().copied().filter(|&value| suits(value)).take(TRIES).collect()
     };
-    let failed = spill.and_then(|spill| spill.failed).map(|node| Proposal::First(value_of(node)));
-    let rules = SpillRule::ALL.into_iter().filter(|&rule| spill.is_some() && rule != spill_rule(settings));
-    let victims = some(&|value| spill.is_some_and(|spill| spill.value != value));
-    let constants = some(&|value| compiled.timeline.recipe(value).is_some());
-    let is_scheduled_here = settings.scheduler_for(program) != Scheduler::Off;
-    let moves = suspects.iter().filter(|_| !is_scheduled_here).take(2 * TRIES).flat_map(|&value| moves(program, value));
+    let (best, others): (Vec<_>, Vec<_>) =
+        case.other_strategies().into_iter().partition(|other| other.name == case.roster.best);
+    let orders = [Proposal::Widest, Proposal::Longest].into_iter().chain(leads.failed.map(Proposal::First));
+    let choices = settings.strategy.controls.iter().filter(|_| leads.spills).flat_map(|control| {
+        let others = (0..control.values.len()).filter(|&index| index != settings.choice(control));
+        others.map(move |index| Proposal::Choose(control, index))
+    });
+    let victims = some(&|value| leads.spills && leads.victim != Some(value));
+    let constants = some(&|value| has_recipe(program, value));
+    let is_scheduled = settings.scheduler_for(program) != Scheduler::Off;
+    let moves =
+        leads.suspects.iter().filter(|_| !is_scheduled).take(2 * TRIES).flat_map(|&value| moves(program, value));
     let lists: [Vec<Proposal>; 8] = [
-        (settings.strategy != &TUNED).then_some(Proposal::Tuned).into_iter().collect(),
-        budgets.iter().map(|&registers| Proposal::Registers(registers)).collect(),
-        [Proposal::Widest, Proposal::Longest].into_iter().chain(failed).collect(),
-        is_scheduled_here.then_some(Proposal::Unscheduled).into_iter().chain(moves).collect(),
+        best.into_iter().map(Proposal::Strategy).collect(),
+        budgets(case, leads, demand).into_iter().map(Proposal::Registers).collect(),
+        orders.filter(|_| settings.strategy.takes_order).collect(),
+        is_scheduled.then_some(Proposal::Unscheduled).into_iter().chain(moves).collect(),
         (1..=constants.len()).map(|count| Proposal::Recompute(constants[..count].to_vec())).collect(),
-        victims.into_iter().map(Proposal::Victim).chain(rules.map(Proposal::Rule)).collect(),
+        victims.into_iter().map(Proposal::Victim).chain(choices).collect(),
         some(&|value| program.value(value).fixed.is_some()).into_iter().map(Proposal::Unpin).collect(),
         some(&|value| program.value(value).ty.lanes > 1).into_iter().map(Proposal::Narrow).collect(),
     ];
     let longest = lists.iter().map(Vec::len).max().unwrap_or(0);
-    (0..longest).flat_map(|rank| lists.iter().filter_map(move |list| list.get(rank).cloned())).collect()
+    let in_turns = (0..longest).flat_map(|rank| lists.iter().filter_map(move |list| list.get(rank).cloned()));
+    in_turns.chain(others.into_iter().map(Proposal::Strategy)).collect()
+}
+
+fn budgets(case: Case, leads: &Leads, demand: u32) -> Vec<u32> {
+    if case.summary().is_some_and(|summary| summary.traffic() == 0) {
+        return leads.fewer.into_iter().collect();
+    }
+    let most = case.program.target.max_registers();
+    let least = demand.max(case.budget + 1).min(most);
+    let steps = [0, 1, 2, 4, 8].map(|more| least + more).into_iter();
+    steps.filter(|&registers| registers > case.budget && registers <= most).collect()
 }
 
 /// The moves that shorten a value's life: its first write down to its first read, and its last read up to what it needs.

@@ -1,11 +1,54 @@
 //! Cuts a program down to a small one that still shows what the caller is after.
 
 use regscope_ir::{Access, Block, Instr, OpKind, Operand, Program, Symbol, ValueId};
+use regscope_pipeline::Settings;
+
+use crate::Case;
+use crate::trials::EFFORT;
+
+const MOST_TRIES: u32 = 2000;
+
+/// What came of compiling a smaller program.
+pub struct Attempt {
+    pub effort: u64,
+    pub still_fails: bool,
+}
+
+/// The text of a small program that still fails in `registers`, as `attempt` judges it. `cause` goes in its comment.
+pub fn shrink(
+    case: Case,
+    registers: u32,
+    cause: &str,
+    attempt: &dyn Fn(&Program, &Settings) -> Attempt,
+) -> Result<String, String> {
+    // The text cannot hold the settings that name values, so the small program must fail without them.
+    let Settings { strategy, scheduler, unwritten, ref choices, .. } = *case.settings;
+    let settings = Settings { scheduler, unwritten, choices: choices.clone(), ..Settings::new(strategy) };
+    let (mut spent, mut tries) = (0, 0);
+    let mut still_fails = |program: &Program| {
+        (spent < 4 * EFFORT && tries < MOST_TRIES).then_some(())?;
+        let Attempt { effort, still_fails } = attempt(program, &settings);
+        (spent, tries) = (spent + effort, tries + 1);
+        Some(still_fails)
+    };
+    let mut program = Program { registers: Some(registers), ..case.program.clone() };
+    // The small program leaves its shader behind, and is told by its own lines.
+    program.instrs.iter_mut().for_each(|instr| instr.source_line = None);
+    if still_fails(&program) != Some(true) {
+        return Err("This failure depends on a what-if that the text of a program cannot hold.".into());
+    }
+    let count = program.instrs.len();
+    let about = format!(
+        "\n# Shrunk from {count} instruction{}. The cause is still {cause}.\n",
+        if count == 1 { "" } else { "s" }
+    );
+    Ok(smallest(&program, &mut still_fails).to_string().replacen('\n', &about, 1))
+}
 
 /// Removes control flow, instructions and operands for as long as `still_fails` agrees.
 ///
 /// `still_fails` answers `None` when it has done enough work, and the smallest program so far is then the result.
-pub fn shrink(program: &Program, still_fails: &mut dyn FnMut(&Program) -> Option<bool>) -> Program {
+fn smallest(program: &Program, still_fails: &mut dyn FnMut(&Program) -> Option<bool>) -> Program {
     let mut best = program.clone();
     reduce(&mut best, &mut |best, smaller| {
         let smaller = tidy(smaller);

@@ -30,6 +30,9 @@ pub fn apply_what_if(words: &str, program: &mut Program, settings: &mut Settings
             let (value, cost) = (find(program, name)?, cost.parse::<u16>());
             program.values[value.index()].spill_cost = cost.or(Err("a cost is a whole number up to 65535"))?.into();
         }
+        ("place", [_, "first"]) | ("order", ["widest" | "longest"]) if !settings.strategy.takes_order => {
+            return Err(format!("{} places values in an order of its own", settings.strategy.name));
+        }
         ("place", &[name, "first"]) => settings.first.insert(0, find(program, name)?),
         ("order", ["widest"]) => settings.order = Some(Order::WidestFirst),
         ("order", ["longest"]) => settings.order = Some(Order::LongestFirst),
@@ -55,10 +58,15 @@ fn find(program: &Program, name: &str) -> Result<ValueId, String> {
     index.map(ValueId::new).ok_or_else(|| format!("there is no value {name}"))
 }
 
+/// Whether a value is written once, from constants alone.
+pub fn has_recipe(program: &Program, id: ValueId) -> bool {
+    let mut writers = program.instrs.iter().filter(|instr| instr.results.iter().any(|result| result.value == id));
+    writers.next().is_some_and(|instr| is_repeatable(program, instr)) && writers.next().is_none()
+}
+
 fn change_value(verb: &str, id: ValueId, program: &mut Program, settings: &mut Settings) -> Result<(), &'static str> {
     let touches = |instr: &&Instr| instr.results.iter().chain(instr.reads()).any(|access| access.value == id);
-    let mut writers = program.instrs.iter().filter(|instr| instr.results.iter().any(|result| result.value == id));
-    let has_recipe = writers.next().is_some_and(|instr| is_repeatable(program, instr)) && writers.next().is_none();
+    let has_recipe = has_recipe(program, id);
     let meets_phi = program.instrs.iter().filter(touches).any(|instr| instr.kind == OpKind::Phi);
     let value = &mut program.values[id.index()];
     match verb {

@@ -3,6 +3,7 @@
 use fastrand::Rng;
 use regscope_import::{Diagnostic, Document};
 use regscope_scene::{Action, Block, Control, ControlKind, Frame, Look, Options, Position, Size, Subject, Viewport};
+use regscope_session::allocators::NAMES;
 use regscope_session::{Host, Player};
 
 use crate::mangle;
@@ -11,7 +12,9 @@ const TARGETS: [&str; 8] = ["", "toy", "midgard", "adreno", "nvidia", "intel-xeh
 
 pub fn random_options(random: &mut Rng) -> Options {
     Options::default()
-        .with(Options::STRATEGY, Options::STRATEGIES[random.usize(..2)])
+        .with(Options::STRATEGY, NAMES[random.usize(..NAMES.len())])
+        .with(Options::SCHEDULER, ["", "", "off", "latency", "pressure"][random.usize(..5)])
+        .with(Options::UNWRITTEN, ["", "", "dead", "live"][random.usize(..4)])
         .with(Options::REGISTERS, ["", "", "", "1", "2", "3", "5", "8"][random.usize(..8)])
         .with(Options::TARGET, TARGETS[random.usize(..TARGETS.len())])
 }

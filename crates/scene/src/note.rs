@@ -68,10 +68,8 @@ pub enum Action {
         source: String,
         options: Options,
     },
-    /// Opens the comparison. The other side has this strategy, and the run's own options otherwise.
-    Compare {
-        tuned: bool,
-    },
+    /// Opens the comparison. The other side has this strategy, and [`crate::Outline::options_to_compare`] otherwise.
+    Compare(String),
     /// Puts text on the clipboard.
     Copy(String),
     /// Asks the run for the real action, when that is too costly to work out for every frame.

@@ -51,6 +51,23 @@ pub struct Outline {
 }
 
 impl Outline {
+    /// The strategy that a comparison starts against: the first on offer that is not this run's.
+    pub fn other_strategy(&self) -> Option<&str> {
+        let control = self.controls.iter().find(|control| control.key == Options::STRATEGY)?;
+        let ControlKind::Choice(choices) = &control.kind else { return None };
+        choices.iter().map(|(name, _)| name.as_str()).find(|&name| name != control.value)
+    }
+
+    /// This run's options under another strategy. The schedule and the liveness, which each strategy would otherwise
+    /// choose for itself, are kept as they are here, so that like is compared with like.
+    pub fn options_to_compare(&self, options: Options, strategy: &str) -> Options {
+        let is_kept = |control: &&Control| [Options::SCHEDULER, Options::UNWRITTEN].contains(&control.key.as_str());
+        let kept = self.controls.iter().filter(is_kept);
+        kept.fold(options.with(Options::STRATEGY, strategy), |options, control| {
+            options.with(&control.key, &control.value)
+        })
+    }
+
     pub fn last_step(&self) -> u32 {
         self.step_count.saturating_sub(1)
     }

@@ -5,17 +5,17 @@ use regscope_classic::Lcra;
 use regscope_diagnose::Roster;
 use regscope_import::Diagnostic;
 use regscope_pipeline::{Outcome, Strategy};
+use regscope_views::common::ProgramRecording;
 
-use crate::labs::Recorded;
 use crate::program::{self, Setup};
 use crate::{Host, Report};
 
 pub const CLASSIC: Allocator = Allocator {
     credit: "Midgard's",
     module: "program",
-    recorder: Recorder { strategy: &regscope_classic::CLASSIC, record: program::record_classic },
+    recorder: Recorder { strategy: &regscope_classic::CLASSIC, record: program::classic::record },
     run: program::timed::<Lcra>,
-    explain: program::explain_classic,
+    explain: program::classic::explain,
 };
 pub const TUNED: Allocator = Allocator {
     credit: "Midgard's, improved",
@@ -37,6 +37,7 @@ pub struct Allocator {
     pub recorder: Recorder,
     /// Compiles without recording, under the host's clock.
     pub(crate) run: fn(&Setup, &mut Host) -> Outcome,
+    /// [`program::explain::by_liveness`], unless it has a diagnosis of its own.
     pub(crate) explain: fn(Setup, &mut Host) -> Result<Report, Diagnostic>,
 }
 
@@ -45,7 +46,7 @@ pub struct Allocator {
 pub struct Recorder {
     pub strategy: &'static Strategy,
     /// Compiles with the recording sink, and checks the result.
-    pub(crate) record: fn(Setup, &mut Host) -> Recorded,
+    pub(crate) record: fn(Setup, &mut Host) -> Result<ProgramRecording, Diagnostic>,
 }
 
 /// One field of each entry. It is worked out by the compiler, so naming it links nothing else of the list.

@@ -1,6 +1,6 @@
 //! The labs' tabs, and what can be done with a whole workspace.
 
-use regscope_scene::{Lab, Options};
+use regscope_scene::Lab;
 use regscope_ui::use_stage;
 use yew::prelude::*;
 
@@ -48,12 +48,12 @@ pub fn Header(Props { desk, on_dialog, on_lecture }: &Props) -> Html {
     }
 }
 
-/// A comparison starts against the other strategy.
+/// A comparison starts against another strategy, if the run has a choice.
 fn toggle_comparison(desk: &Desk, _: MouseEvent) {
     if desk.state().comparing.is_some() {
         desk.set_comparison(None);
     } else {
-        let is_tuned = desk.stage.state().input.options.get(Options::STRATEGY) == Some(Options::STRATEGIES[1]);
-        desk.compare(!is_tuned);
+        let other = desk.stage.state().outline().and_then(|outline| outline.other_strategy().map(String::from));
+        desk.compare(&other.unwrap_or_default());
     }
 }

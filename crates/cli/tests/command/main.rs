@@ -1,5 +1,6 @@
 //! The command line's contract, tested through the built command.
 
+mod allocators;
 mod batches;
 mod book;
 mod constraints;

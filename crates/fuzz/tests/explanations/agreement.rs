@@ -1,6 +1,7 @@
 //! The JSON, the text, the headline and the notes, against each other.
 
 use regscope_scene::Options;
+use regscope_session::allocators::NAMES;
 
 use crate::case::{Case, number, traffic};
 use crate::packing::lanes_in_register;
@@ -34,7 +35,7 @@ pub fn figures(case: &Case) -> Verdict {
     let Some(result) = case.rerun(&[]) else {
         require!(case.json["failure"].is_string() && case.headline.starts_with("no allocation"), "`run` refuses it");
         require!(case.cause() != "order", "it is said never to fit, and to have an allocation");
-        for strategy in Options::STRATEGIES {
+        for strategy in NAMES {
             let is_final = case.json["failure"].as_str().unwrap().contains("never");
             require!(!is_final || case.rerun(&[(Options::STRATEGY, strategy)]).is_none(), "it fits under {strategy}");
         }
@@ -94,6 +95,7 @@ pub fn wording(case: &Case) -> Verdict {
     }
     let amounts: &[_] = match case.cause() {
         "pressure" => &[(" need", "need"), ("and there ", "room"), ("are placed, ", "excess")],
+        "allocator" => &[(" of ", "room")],
         "none" => &[("Of the ", "allocated_bytes")],
         _ => &[],
     };

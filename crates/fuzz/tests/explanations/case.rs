@@ -71,24 +71,24 @@ fn target(seed: u64) -> &'static str {
 }
 
 impl Case {
-    pub fn small(seed: u64) -> Option<Self> {
+    pub fn small(seed: u64, strategy: &str) -> Option<Self> {
         let (random, target) = (&mut Rng::with_seed(seed), target(seed));
         let fixed = (random.u32(..4) == 0).then_some(if lanes_in_register(target) == 4 { "r0.z" } else { "r2" });
-        Some(Self { is_small: true, ..Self::new(seed, small_program(random, target, fixed))? })
+        Some(Self { is_small: true, ..Self::new(seed, strategy, small_program(random, target, fixed))? })
     }
 
-    pub fn wild(seed: u64) -> Option<Self> {
-        Self::new(seed, random_program(seed, target(seed)))
+    pub fn wild(seed: u64, strategy: &str) -> Option<Self> {
+        Self::new(seed, strategy, random_program(seed, target(seed)))
     }
 
-    pub fn shader(seed: u64) -> Option<Self> {
-        Self::new(seed, shader(&mut Rng::with_seed(seed)))
+    pub fn shader(seed: u64, strategy: &str) -> Option<Self> {
+        Self::new(seed, strategy, shader(&mut Rng::with_seed(seed)))
     }
 
     /// The budget is near what the input takes when it has room, since that is where the causes differ.
-    fn new(seed: u64, source: String) -> Option<Self> {
+    fn new(seed: u64, strategy: &str, source: String) -> Option<Self> {
         let (random, target) = (&mut Rng::with_seed(!seed), target(seed));
-        let mut options = Options::default().with(Options::TARGET, target).with_strategy(random.u32(..3) == 0);
+        let mut options = Options::default().with(Options::TARGET, target).with(Options::STRATEGY, strategy);
         if target == "adreno" && random.bool() {
             options.set(Options::WHAT_IF, "unscheduled");
         }
@@ -149,6 +149,11 @@ impl Case {
 
     pub fn witness_values(&self) -> &[Value] {
         self.json["witness"]["values"].as_array().map_or(&[], Vec::as_slice)
+    }
+
+    /// Whether the cause comes from the LCRA problem of a round, and not from liveness alone.
+    pub fn is_lcras(&self) -> bool {
+        ["classic", "tuned"].contains(&self.options.get(Options::STRATEGY).unwrap())
     }
 
     pub fn is_scheduled(&self) -> bool {

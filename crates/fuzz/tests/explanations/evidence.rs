@@ -33,7 +33,8 @@ impl Case {
     fn crowded_points(&self, values: &[(usize, &Value)]) -> Vec<Point> {
         let has_its_bytes = |point: Point, &(value, claim): &(usize, &Value)| {
             let live = self.program.live(point, value);
-            [live, live | self.program.just_written(point, value)]
+            let held = live | self.program.just_written(point, value);
+            [live, held, held & self.program.defined(point, value)]
                 .iter()
                 .any(|bytes| claim["bytes"] == bytes.count_ones())
         };
@@ -48,7 +49,7 @@ impl Case {
         let is_general =
             !["half ", "predicate ", "address ", "ldst ", "tex_"].iter().any(|file| self.explanation().contains(file));
         match self.cause() {
-            "none" => Some((number(&witness["live_bytes"]), true)),
+            "none" | "allocator" => Some((number(&witness["live_bytes"]), true)),
             "pressure" => Some((number(&witness["need"]), is_general)),
             _ => None,
         }
@@ -71,6 +72,10 @@ pub fn capacity(case: &Case) -> Verdict {
     }
     let room = number(&witness["room"]);
     require!(!is_general || room == u64::from(case.budget) * case.register_bytes(), "the budget is not {room} bytes");
+    if case.cause() == "allocator" {
+        require!(peak <= room, "{peak} bytes do not fit in {room}");
+        return Ok(true);
+    }
     require!(peak > room && witness["excess"] == peak - room, "{peak} less {room} is not {}", witness["excess"]);
     Ok(true)
 }
@@ -134,9 +139,13 @@ pub fn every_placement(case: &Case) -> Verdict {
     let next = &case.json["witness"]["next"];
     let claims = match case.cause() {
         "none" if next.is_null() => vec![],
+        // Another allocator may split or recompute, so only its "no" speaks of keeping one place.
+        "none" if !case.is_lcras() && next["possible"] != false => vec![],
+        "allocator" => vec![],
         "none" => vec![(packing.fits(&all, number(&next["registers"]) as u32, true), next["possible"].as_bool())],
         "order" => vec![(packing.fits(&all, case.budget, true), Some(true))],
         "pressure" | "fragmentation" => vec![(packing.fits(&named, case.budget, false), Some(false))],
+        "constraint" if !case.is_lcras() => vec![(packing.fits(&all, case.budget, true), Some(false))],
         "constraint" => vec![
             (packing.fits(&named, case.budget, true), Some(false)),
             (packing.fits(&named, case.budget, false), Some(true)),

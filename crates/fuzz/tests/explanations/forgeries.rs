@@ -63,7 +63,7 @@ const FORGERIES: [(&str, &str, Forgery); 20] = [
 #[test]
 fn each_check_catches_a_false_claim() {
     let mut uncaught = FORGERIES.to_vec();
-    for mut case in (0..330).filter_map(Case::small) {
+    for mut case in (0..330).filter_map(|seed| Case::small(seed, ["classic", "classic", "tuned"][seed as usize % 3])) {
         let truth = (case.json.clone(), case.headline.clone(), case.notes.clone(), case.shrunk.clone());
         uncaught.retain(|&(name, _, forge)| {
             let check = CHECKS.iter().find(|check| check.0 == name).unwrap().1;

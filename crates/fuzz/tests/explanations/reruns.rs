@@ -1,6 +1,8 @@
 //! What an explanation promises of another run, against that run.
 
 use regscope_scene::{Action, Options};
+use regscope_session::allocators::NAMES;
+use serde_json::Value;
 
 use crate::case::{Case, explain, number, run, traffic};
 use crate::{Verdict, require};
@@ -26,7 +28,29 @@ pub fn fewer_registers(case: &Case) -> Verdict {
             require!(within("classic").is_none_or(|result| result["rounds"] != 1), "it fits in {registers} registers");
         }
         (Some(false), _) => return Ok(false),
+        (None, _) if !case.is_lcras() => {
+            let fits = |result: Value| {
+                traffic(&result) <= traffic(&case.json) && number(&result["threads"]) >= number(&next["threads"])
+            };
+            require!(!NAMES.into_iter().filter_map(within).any(fits), "a strategy does find a way");
+        }
         (None, _) => require!(!case.is_small, "the search could not tell"),
+    }
+    Ok(true)
+}
+
+/// An allocator that is blamed for a spill is held against each other one, on the same order of instructions.
+pub fn room_to_spare(case: &Case) -> Verdict {
+    if case.cause() != "allocator" {
+        return Ok(false);
+    }
+    let is_spill_free = |name: &&str| {
+        let result = case.rerun(&[(Options::STRATEGY, name), (Options::SCHEDULER, "latency")]);
+        result.is_some_and(|result| traffic(&result) == Some(0))
+    };
+    match case.json["witness"]["strategy"].as_str() {
+        Some(name) => require!(is_spill_free(&name) && case.explanation().contains(name), "{name} spills too"),
+        None => require!(!NAMES.iter().any(is_spill_free), "a strategy that does not spill goes unnamed"),
     }
     Ok(true)
 }

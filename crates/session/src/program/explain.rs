@@ -1,50 +1,78 @@
 //! What `regscope explain` prints for a program.
 
+use regscope_diagnose::{Cause, Diagnosis, Fix, Involved, Trials, Verdict};
 use regscope_import::Diagnostic;
-use regscope_lcra::Diagnosis;
-use regscope_views::lcra::{Allocation, Finding};
-use regscope_views::program::{Explanation, Fix, Involved, Run, Trials};
-use regscope_views::words::count;
+use regscope_scene::Sentence;
+use regscope_views::common::cause::some_values;
+use regscope_views::common::{Narration, Run};
 use serde_json::{Value, json};
 
-use crate::Report;
-use crate::lcra::explain::{goal, witness};
+use super::Setup;
+use crate::allocators::Allocator;
+use crate::{Host, Report};
 
 const MOST_VALUES_PRINTED: usize = 12;
 
-pub(super) fn report(run: &Run) -> Result<Report, Diagnostic> {
-    let (explanation, mut trials) = (run.explanation(), Trials::default());
-    while trials.try_fix(run) {}
-    if let Some(fault) = explanation.fault.as_ref().or(trials.fault.as_ref()) {
+/// A cause, however it was found.
+pub(super) struct Explained {
+    pub cause: &'static str,
+    pub sentence: Sentence,
+    pub is_caused_by_schedule: bool,
+    /// From 1.
+    pub round: u32,
+    pub witness: Value,
+    /// One for each value of the witness.
+    pub values: Vec<Sentence>,
+}
+
+/// Explains the run of an allocator that has no diagnosis of its own.
+pub(crate) fn by_liveness(setup: Setup, host: &mut Host) -> Result<Report, Diagnostic> {
+    let record = Allocator::of(setup.settings.strategy).recorder.record;
+    let mut inner = Host { progress: host.progress.take(), ..Host::default() };
+    let recording =
+        host.timed(|| record(setup.clone(), &mut inner).inspect(|it| drop(it.narration().run().diagnosis())));
+    host.progress = inner.progress;
+    let recording = recording?;
+    let (narration, run) = (recording.narration(), recording.narration().run());
+    let diagnosis = run.diagnosis().map_err(Diagnostic::internal)?;
+    let explained = Explained {
+        cause: diagnosis.cause.name(),
+        sentence: run.cause_sentence(diagnosis, narration.why_no_room()),
+        is_caused_by_schedule: diagnosis.is_caused_by_schedule,
+        round: 1,
+        witness: witness(run, diagnosis),
+        values: diagnosis.values.iter().map(|value| run.involved_sentence(value)).collect(),
+    };
+    report(narration, explained)
+}
+
+/// Tries the fixes, and sets them under the cause.
+pub(super) fn report(narration: &dyn Narration, explained: Explained) -> Result<Report, Diagnostic> {
+    let run = narration.run();
+    let case = run.case().expect("an allocator's run can be compiled again");
+    let mut trials = Trials::new(case, run.registers_for_peak());
+    while trials.try_fix(case, &|| narration.leads()) {}
+    if let Some(fault) = trials.fault {
         return Err(Diagnostic::internal(fault));
     }
-    let summary = run.common.code().map(|code| code.summary);
-    let failure = run.compiled.result.as_ref().err().map(|why| why.message(&run.common.program, run.compiled.budget));
-    let mut fields = json!({
-        "cause": run.cause(),
-        "explanation": explanation.sentence.to_string(),
-        "caused_by_schedule": explanation.is_caused_by_schedule,
-        "round": explanation.round + 1,
+    let summary = case.summary();
+    let failure = run.result.as_ref().err().map(|why| why.message(&run.program, run.budget));
+    let fields = json!({
+        "cause": explained.cause,
+        "explanation": explained.sentence.to_string(),
+        "caused_by_schedule": explained.is_caused_by_schedule,
+        "round": explained.round,
         "registers": summary.map(|summary| summary.registers),
         "threads": summary.map(|summary| summary.threads),
         "spills": summary.map(|summary| summary.spills),
         "fills": summary.map(|summary| summary.fills),
         "failure": failure,
         "fixes": trials.fixes.iter().map(|tried| fix(run, tried)).collect::<Vec<_>>(),
+        "witness": explained.witness,
     });
-    fields["witness"] = run.with_blamed(|round| evidence(run, round, &explanation)).unwrap_or_default();
-    if let Some(Diagnosis::Order(detour)) = explanation.diagnosis() {
-        fields["solutions"] = json!(detour.positions);
-    }
-
-    let mut text = format!("{}\n{}\n", failure.unwrap_or_else(|| run.common.summary()), explanation.sentence);
-    let has_set = !matches!(explanation.diagnosis(), Some(Diagnosis::Order(_) | Diagnosis::Unknown));
-    for value in explanation.values.iter().filter(|_| has_set).take(MOST_VALUES_PRINTED) {
-        text += &format!("  {}\n", run.involved_sentence(value));
-    }
-    if has_set && explanation.values.len() > MOST_VALUES_PRINTED {
-        text +=
-            &format!("  And {}, none read later.\n", count(explanation.values.len() - MOST_VALUES_PRINTED, "other"));
+    let mut text = format!("{}\n{}\n", failure.unwrap_or_else(|| run.summary()), explained.sentence);
+    for sentence in some_values(explained.values.into_iter(), MOST_VALUES_PRINTED) {
+        text += &format!("  {sentence}\n");
     }
     if !trials.fixes.is_empty() {
         text += "Fixes, each already tried:\n";
@@ -52,31 +80,37 @@ pub(super) fn report(run: &Run) -> Result<Report, Diagnostic> {
     for (tried, number) in trials.fixes.iter().zip(1..) {
         text += &crate::report::fix_lines(number, &run.fix_sentence(tried), run.fix_option(tried));
     }
-    Ok(Report { fields, text, spills: summary.map_or(u32::MAX, |summary| summary.spills) })
+    let mut report = Report { fields, text, spills: summary.map_or(u32::MAX, |summary| summary.spills) };
+    super::report::credit(&mut report, case.settings.strategy);
+    Ok(report)
 }
 
-/// Nodes are numbered as in the round's problem, and `node_names` names them.
-fn evidence(run: &Run, round: &Allocation, explanation: &Explanation) -> Value {
-    let mut evidence = match &explanation.finding {
-        None | Some(Finding::Failure(Diagnosis::Unknown)) => return Value::Null,
-        Some(Finding::Failure(diagnosis)) => witness(round, diagnosis),
-        Some(Finding::Usage(usage)) => {
-            let target = run.common.program.target;
-            let next = usage.goal.as_ref().zip(explanation.fewer).map(|((registers, reach), fewer)| {
-                let mut next = goal(round, *registers, reach);
-                next["threads"] = fewer.threads.into();
-                next["strategy"] = fewer.strategy.map(|strategy| strategy.name).into();
-                next
-            });
-            let allocated = usage.registers * target.general().register_bytes;
-            json!({ "allocated_bytes": allocated, "live_bytes": usage.peak.need(), "next": next })
+fn witness(run: &Run, diagnosis: &Diagnosis) -> Value {
+    let Diagnosis { ref peak, room, .. } = *diagnosis;
+    let mut witness = match (diagnosis.cause, run.code()) {
+        (Cause::Pressure, _) => json!({ "kind": "count", "need": peak.need, "room": room, "excess": peak.need - room }),
+        (Cause::Allocator, _) => {
+            json!({ "live_bytes": peak.need, "room": room, "strategy": diagnosis.spill_free.map(|other| other.name) })
         }
+        (Cause::None, Some(code)) => {
+            let next = diagnosis.fewer.map(|fewer| {
+                let (possible, strategy) = match fewer.verdict {
+                    Verdict::Overflows => (Some(false), None),
+                    Verdict::Fits(strategy) => (Some(true), Some(strategy.name)),
+                    Verdict::NotFound => (None, None),
+                };
+                json!({ "registers": fewer.registers, "threads": fewer.threads, "possible": possible, "strategy": strategy })
+            });
+            let allocated = code.summary.registers * run.program.target.general().register_bytes;
+            json!({ "allocated_bytes": allocated, "live_bytes": peak.need, "next": next })
+        }
+        _ => return Value::Null,
     };
-    let value = |value: &Involved| json!({ "name": value.name, "bytes": value.bytes, "defined": value.defined, "next_use": value.next_use });
-    evidence["line"] = explanation.line.into();
-    evidence["values"] = explanation.values.iter().map(value).collect();
-    evidence["node_names"] = json!(round.input.names);
-    evidence
+    let line = |instr: Option<_>| run.line(instr?);
+    let value = |&Involved { value, bytes, written, next_read }: &Involved| json!({ "name": run.value_name(value), "bytes": bytes, "defined": line(written), "next_use": line(next_read) });
+    witness["line"] = line(diagnosis.instr).into();
+    witness["values"] = diagnosis.values.iter().map(value).collect();
+    witness
 }
 
 fn fix(run: &Run, fix: &Fix) -> Value {

@@ -1,19 +1,17 @@
 //! The `program` lab.
 
+pub(crate) mod classic;
 mod exercise;
-mod explain;
+pub(crate) mod explain;
 mod report;
 mod setup;
 
 pub(crate) use exercise::exercise;
-use regscope_classic::Lcra;
 use regscope_import::{Diagnostic, Document};
 use regscope_ir::{Code, Program};
 use regscope_pipeline::{Failure, Outcome, Progress};
 use regscope_scene::Options;
 use regscope_trace::{Sink, Untraced};
-use regscope_views::common::{ProgramRecording, Rerun};
-use regscope_views::program::{ClassicNarration, Run};
 pub(crate) use setup::{Setup, chosen};
 
 use crate::allocators::{Allocator, RECORDERS, Recorder};
@@ -34,7 +32,7 @@ pub(crate) fn explain(document: &Document, options: &Options, host: &mut Host) -
 
 pub(crate) fn record(document: &Document, options: &Options, recorders: &[Recorder], host: &mut Host) -> Recorded {
     let setup = Setup::read(document, options, recorders)?;
-    (setup::recorder(options, recorders)?.record)(setup, host)
+    Ok(Box::new((setup::recorder(options, recorders)?.record)(setup, host)?))
 }
 
 /// Only the allocator's own work is on the clock.
@@ -45,28 +43,11 @@ pub(crate) fn timed<A: regscope_pipeline::Allocator>(setup: &Setup, host: &mut H
     output.into()
 }
 
-pub(crate) fn record_classic(setup: Setup, host: &mut Host) -> Recorded {
-    Ok(Box::new(ProgramRecording::new(ClassicNarration::new(traced(setup, &mut host.progress)?))))
-}
-
-pub(crate) fn explain_classic(setup: Setup, host: &mut Host) -> Result<Report, Diagnostic> {
-    let mut progress = host.progress.take();
-    let run = host.timed(|| traced(setup.clone(), &mut progress).inspect(|run| drop(run.explanation())));
-    host.progress = progress;
-    explain::report(&run?)
-}
-
-/// A program that cannot fit is still a run, up to its failure. One that could not begin is refused.
-fn traced(setup: Setup, progress: &mut Option<&mut dyn FnMut(&str)>) -> Result<Run, Diagnostic> {
-    let mut events = Vec::new();
-    let compiled = compile::<Lcra>(&setup, &mut events, progress);
-    let Setup { program, settings, roster } = setup;
-    check(&program, &compiled.result, compiled.budget)?;
-    match compiled.result {
-        Ok(_) | Err(Failure::NeverFits { .. } | Failure::Collision { .. }) => {
-            Ok(Run::new(program, Rerun { settings, roster }, compiled, events))
-        }
-        Err(failure) => Err(report::refusal(&program, failure, compiled.budget)),
+/// A program that cannot fit is still a run to step through, up to its failure. One that could not begin is refused.
+fn admit(program: &Program, result: &Result<Code, Failure>, budget: u32) -> Result<(), Diagnostic> {
+    match *result {
+        Ok(_) | Err(Failure::NeverFits { .. } | Failure::Collision { .. }) => check(program, result, budget),
+        Err(failure) => Err(report::refusal(program, failure, budget)),
     }
 }
 

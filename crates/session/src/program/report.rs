@@ -1,6 +1,6 @@
 use regscope_import::Diagnostic;
 use regscope_ir::{ClassKind, Program};
-use regscope_pipeline::{Failure, Outcome};
+use regscope_pipeline::{Failure, Outcome, Strategy};
 use serde_json::json;
 
 use super::Setup;
@@ -46,8 +46,6 @@ pub(super) fn of(Setup { program, settings, .. }: &Setup, outcome: &Outcome) -> 
             text += &format!("  {:<15} {figure}\n", name.replace('_', " "));
         }
     }
-    (fields["strategy"], fields["algorithm"]) = (settings.strategy.name.into(), settings.strategy.algorithm.into());
-    text += &format!("Allocated by {}: {}.\n", settings.strategy.name, settings.strategy.algorithm);
     if !program.title.is_empty() {
         fields["title"] = program.title.as_str().into();
     }
@@ -56,5 +54,13 @@ pub(super) fn of(Setup { program, settings, .. }: &Setup, outcome: &Outcome) -> 
         program.notes.iter().for_each(|note| text += &format!("{note}\n"));
     }
     fields["listing"] = listing.into();
-    Ok(Report { fields, text, spills: summary.spills })
+    let mut report = Report { fields, text, spills: summary.spills };
+    credit(&mut report, settings.strategy);
+    Ok(report)
+}
+
+/// Says whose algorithm ran, since on most targets it is not the vendor's.
+pub(super) fn credit(report: &mut Report, Strategy { name, algorithm, .. }: &Strategy) {
+    (report.fields["strategy"], report.fields["algorithm"]) = ((*name).into(), (*algorithm).into());
+    report.text += &format!("This run uses {algorithm}.\n");
 }

@@ -2,13 +2,12 @@
 
 use std::cmp::Ordering;
 
-use regscope_diagnose::apply_what_if;
+use regscope_diagnose::{apply_what_if, checked_summary};
 use regscope_import::Cursor;
 use regscope_ir::{Cause, Code, Line, Place, RegClass, Summary, ValueId};
 use regscope_pipeline::{Order, Scheduler, Settings, Strategy};
 use regscope_scene::{Position, Question, Sentence, Task, Verdict};
 
-use super::what_ifs::checked_summary;
 use super::{RangeId, Run};
 use crate::words::count;
 

@@ -5,10 +5,12 @@
 //! common views. Nothing here knows who made the code.
 
 mod budgets;
+pub mod cause;
 mod code;
 mod demand;
 mod draft;
 mod exercise;
+mod fixes;
 mod flow;
 mod graphs;
 mod labs;
@@ -43,4 +45,3 @@ pub use run::{Input, Rerun, Run};
 pub use spills::Spill;
 pub use steps::{Edge, Step, Steps};
 pub use stops::Interest;
-pub use what_ifs::checked_summary;

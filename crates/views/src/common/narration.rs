@@ -2,10 +2,11 @@
 
 use std::ops::Range;
 
+use regscope_diagnose::{Diagnosis, Leads};
 use regscope_ir::{InstrId, Mask, Place, SpillId};
 use regscope_scene::{Action, Block, Lab, Look, Note, Options, Outline, Pen, Position, Question, Sentence, ViewInfo};
 
-use super::{Interest, Moment, RangeId, Round, Run};
+use super::{Interest, Moment, RangeId, Round, Run, cause};
 use crate::recording::NO_SUCH_COMMAND;
 
 /// An allocator's account of its decisions, or a reader's of a compiler's.
@@ -85,7 +86,30 @@ pub trait Narration {
         (vec![Block::Text(self.spill_sentence(spill))], Vec::new())
     }
 
-    /// Its own sections of the side panel. They follow the note on the selection.
+    /// Why the program spills. Unless the narration has a finer diagnosis of its own, this and the next two come from
+    /// [`Run::diagnosis`].
+    fn cause_note(&self, _moment: &Moment) -> Option<Note> {
+        cause::note(self)
+    }
+
+    /// What the fixes start from.
+    fn leads(&self) -> Leads {
+        self.run().diagnosis().map(Diagnosis::leads).unwrap_or_default()
+    }
+
+    /// The text of a small program that fails for the same cause.
+    fn shrunk(&self) -> Result<String, String> {
+        let case = self.run().case().ok_or("A compiler's finished code cannot be shrunk.")?;
+        self.run().diagnosis()?.shrink(case)
+    }
+
+    /// Why it spilled although there was room at every line for what is live there, in whole sentences.
+    fn why_no_room(&self) -> Option<String> {
+        let first = (!self.run().steps.spills.is_empty()).then(|| self.spill_sentence(SpillId::new(0)))?;
+        Some(format!("{} {}", first.lead, first.reason))
+    }
+
+    /// Its own sections of the side panel. They follow the notes on the selection, the cause and the fixes.
     fn notes(&self, _moment: &Moment) -> Vec<Note> {
         Vec::new()
     }

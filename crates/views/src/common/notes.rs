@@ -1,10 +1,11 @@
 //! The side panel, and its buttons.
 
+use regscope_diagnose::{Trials, has_recipe};
 use regscope_ir::{Scalar, SpillId, ValueId};
-use regscope_pipeline::{Scheduler, is_repeatable};
+use regscope_pipeline::Scheduler;
 use regscope_scene::{Action, Block, Lab, Look, Note, Sentence, Subject, mention};
 
-use super::{Moment, Narration, RangeId, Run, Step, labs, spills};
+use super::{Moment, Narration, RangeId, Run, Step, cause, labs, spills};
 
 const OPEN: &str = "open ";
 const LISTING: &str = "listing";
@@ -13,10 +14,12 @@ fn text(text: String) -> Block {
     Block::Text(Sentence::plain(text))
 }
 
-pub(super) fn all(moment: &Moment) -> Vec<Note> {
+pub(super) fn all(moment: &Moment, trials: Option<&Trials>) -> Vec<Note> {
     let run = moment.run;
     let selection = moment.look.selected.as_ref().and_then(|subject| run.selection_note(moment, subject));
-    let mut notes = moment.narration.notes(moment);
+    let fixes = trials.and_then(|trials| run.fixes_note(trials));
+    let mut notes: Vec<_> = moment.narration.cause_note(moment).into_iter().chain(fixes).collect();
+    notes.extend(moment.narration.notes(moment));
     notes.extend(run.phase_note(moment));
     if let Some(result) = run.result_note() {
         notes.insert(if *moment.step == Step::End { 0 } else { notes.len() }, result);
@@ -33,6 +36,7 @@ pub(super) fn command(narration: &dyn Narration, look: &Look, command: &str) -> 
             .map(|(source, options)| Action::Open { source, options });
     }
     match command {
+        cause::SHRINK => run.open_shrunk(narration.shrunk()?),
         LISTING => Ok(Action::Copy(run.code().ok_or("There is no final code.")?.listing(&run.program))),
         _ => run.if_allowed(command.trim().into()),
     }
@@ -153,7 +157,7 @@ impl Run {
             (is_free && takes_order).then(|| ("Place first", format!("place {name} first"))),
             is_free.then(|| ("Spill", format!("spill {name}"))),
             (is_free && !value.no_spill).then(|| ("Never spill", format!("keep {name}"))),
-            self.is_repeatable(id).then(|| ("Recompute", format!("recompute {name}"))),
+            has_recipe(&self.program, id).then(|| ("Recompute", format!("recompute {name}"))),
             (value.ty.scalar == Scalar::B32).then(|| ("Narrow to 16 bits", format!("narrow {name}"))),
         ];
         let mut buttons: Vec<_> =
@@ -169,12 +173,5 @@ impl Run {
             field("Pin to", value.fixed.map(|place| target.name_place(place)).unwrap_or_default(), "pin"),
             field("Spill cost", value.spill_cost.to_string(), "cost"),
         ]
-    }
-
-    /// Whether a value has one write, which could be run again wherever it is read.
-    fn is_repeatable(&self, value: ValueId) -> bool {
-        let mut writes =
-            self.program.instrs.iter().filter(|instr| instr.results.iter().any(|result| result.value == value));
-        writes.next().is_some_and(|instr| is_repeatable(&self.program, instr)) && writes.next().is_none()
     }
 }

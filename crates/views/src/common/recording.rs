@@ -2,24 +2,26 @@
 
 use std::cell::OnceCell;
 
+use regscope_diagnose::Trials;
 use regscope_ir::{InstrId, Place, RegClass, TARGETS};
-use regscope_pipeline::Scheduler;
+use regscope_pipeline::{Scheduler, Unwritten};
 use regscope_scene::{
     Action, Control, ControlKind, Figure, Lab, Look, MarkKind, Note, Options, Outline, Pen, Place as Pane, Position,
     Question, Sentence, Subject, Task, Verdict, ViewInfo,
 };
 
-use super::budgets::Budgets;
 use super::graphs::Graphs;
 use super::{
-    Moment, Narration, RangeId, Rerun, Run, Step, code, flow, listing, map, notes, pressure, spills, stops, what_ifs,
+    Moment, Narration, RangeId, Rerun, Run, Step, budgets, code, flow, listing, map, notes, pressure, spills, stops,
+    what_ifs,
 };
 use crate::words::count;
 use crate::{Demand, Recording};
 
 pub struct ProgramRecording {
     narration: Box<dyn Narration>,
-    budgets: Budgets,
+    /// `None` for a compiler's output.
+    trials: Option<Trials>,
     graphs: Graphs,
     listing: OnceCell<listing::Rows>,
 }
@@ -27,11 +29,15 @@ pub struct ProgramRecording {
 impl ProgramRecording {
     pub fn new(narration: impl Narration + 'static) -> Self {
         Self {
-            budgets: Budgets::new(narration.run()),
+            trials: narration.run().case().map(|case| Trials::new(case, narration.run().registers_for_peak())),
             narration: Box::new(narration),
             graphs: Graphs::default(),
             listing: OnceCell::new(),
         }
+    }
+
+    pub fn narration(&self) -> &dyn Narration {
+        &*self.narration
     }
 
     fn run(&self) -> &Run {
@@ -118,11 +124,15 @@ impl Run {
         };
         let kind =
             ControlKind::Choice(TARGETS.iter().map(|target| (target.name.into(), target.title.into())).collect());
-        let names: Vec<_> = roster.names.iter().map(|&(name, _)| name).collect();
+        let strategies =
+            roster.names.iter().map(|&(name, credit)| (name.into(), format!("{name} ({credit})"))).collect();
         let shared = [
             Control { key: Options::TARGET.into(), label: "target".into(), value: target.name.into(), kind },
             Control::number(Options::REGISTERS, "registers", self.budget, 1, target.max_registers()),
-            Control::choice(Options::STRATEGY, "strategy", settings.strategy.name, &names),
+            Control {
+                kind: ControlKind::Choice(strategies),
+                ..Control::choice(Options::STRATEGY, "strategy", settings.strategy.name, &[])
+            },
         ];
         let own = |control: &regscope_pipeline::Control| {
             Control::choice(control.key, control.label, control.values[settings.choice(control)], control.values)
@@ -131,7 +141,12 @@ impl Run {
         let scheduler = Scheduler::applies_to(&self.program).then(|| {
             Control::choice(Options::SCHEDULER, "scheduler", settings.scheduler_for(&self.program).name(), &schedulers)
         });
-        shared.into_iter().chain(scheduler).chain(settings.strategy.controls.iter().map(own)).collect()
+        let unwritten = settings.unwritten_in(&self.program).name();
+        let differs = self.program.scheduled && target.runs_mir || settings.unwritten.is_some();
+        let unwritten = differs.then(|| {
+            Control::choice(Options::UNWRITTEN, "unwritten bytes", unwritten, &Unwritten::ALL.map(Unwritten::name))
+        });
+        shared.into_iter().chain(scheduler).chain(unwritten).chain(settings.strategy.controls.iter().map(own)).collect()
     }
 }
 
@@ -182,7 +197,7 @@ impl Recording for ProgramRecording {
             },
             _ => {
                 debug_assert_eq!(view, ViewInfo::SWEEP, "a narration draws the views that it adds");
-                self.budgets.draw(self.run(), pen);
+                self.trials.iter().for_each(|trials| budgets::draw(trials, self.run(), pen));
             }
         }
     }
@@ -226,7 +241,7 @@ impl Recording for ProgramRecording {
     }
 
     fn notes(&self, look: &Look) -> Vec<Note> {
-        notes::all(&Moment::new(&*self.narration, look))
+        notes::all(&Moment::new(&*self.narration, look), self.trials.as_ref())
     }
 
     fn drag(&self, look: &Look, from: &Subject, to: &Subject) -> Result<Action, String> {
@@ -241,7 +256,11 @@ impl Recording for ProgramRecording {
         // Each would otherwise hold up the first frame that needs it.
         self.run().machine();
         self.listing_rows();
-        self.narration.work() || self.budgets.work(self.narration.run())
+        if self.narration.work() {
+            return true;
+        }
+        let Some((trials, case)) = self.trials.as_mut().zip(self.narration.run().case()) else { return false };
+        trials.work(case, &|| self.narration.leads())
     }
 
     fn question(&self, step: u32) -> Option<Question> {

@@ -4,7 +4,7 @@ use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
 use regscope_analysis::LiveRanges;
-use regscope_diagnose::Roster;
+use regscope_diagnose::{Diagnosis, Roster};
 use regscope_ir::{Code, Flow, Instr, InstrId, Program, RegClass, SpillId, ValueId};
 use regscope_pipeline::{Failure, Outcome, Settings};
 use regscope_scene::{Look, Subject, mention};
@@ -68,6 +68,7 @@ pub struct Run {
     pub(super) has_source_lines: bool,
     /// The highest of the lines that the user knows.
     pub(super) last_line: u32,
+    pub(super) diagnosis: OnceCell<Result<Diagnosis, String>>,
     pub(super) layout: OnceCell<Layout>,
     pub(super) row_index: Rc<RowIndex>,
     pub(super) ledger: Rc<Ledger>,
@@ -113,6 +114,7 @@ impl Run {
             costs: code.map(spills::costs).unwrap_or_default(),
             has_source_lines: program.has_source_lines(),
             last_line: 0,
+            diagnosis: OnceCell::new(),
             layout: OnceCell::new(),
             row_index: Rc::new(RowIndex::new(&program, &draft)),
             ledger: Rc::new(ledger),

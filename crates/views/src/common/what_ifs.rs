@@ -1,22 +1,12 @@
 //! Changes made by hand. Each is compiled and checked before it is taken up.
 
-use regscope_diagnose::{Position, apply_what_if};
-use regscope_ir::{Program, Summary};
-use regscope_pipeline::Settings;
+use regscope_diagnose::{Case, Position};
+use regscope_pipeline::{Scheduler, Unwritten};
 use regscope_scene::{Action, Options, Subject};
 
 use super::{Moment, Rerun, Run};
 
-/// The figures of a compilation, or why there is no allocation. The outer error is a failed check.
-pub fn checked_summary(program: &Program, settings: &Settings) -> Result<Result<Summary, String>, String> {
-    let outcome = settings.run(program);
-    let code = match outcome.result {
-        Ok(code) => code,
-        Err(failure) => return Ok(Err(failure.message(program, outcome.budget))),
-    };
-    regscope_check::program::check(program, &code, outcome.budget).map_err(|violation| violation.to_string())?;
-    Ok(Ok(code.summary))
-}
+const FINISHED: &str = "This is a compiler's finished code, which cannot be changed";
 
 /// Dropping a value on a register pins it there. Dropping a line on another moves it past that one.
 pub(super) fn drag(moment: &Moment, from: &Subject, to: &Subject) -> Result<Action, String> {
@@ -38,19 +28,33 @@ pub(super) fn drag(moment: &Moment, from: &Subject, to: &Subject) -> Result<Acti
 
 impl Run {
     pub(super) fn rerun(&self) -> Result<&Rerun, String> {
-        self.rerun.as_ref().ok_or_else(|| "This is a compiler's finished code, which cannot be changed".into())
+        self.rerun.as_ref().ok_or_else(|| FINISHED.into())
+    }
+
+    /// The run as `diagnose` takes it, unless it is a compiler's.
+    pub fn case(&self) -> Option<Case<'_>> {
+        let (Rerun { settings, roster }, Self { program, order, result, .. }) = (self.rerun.as_ref()?, self);
+        Some(Case { program, settings, roster, budget: self.budget, order, effort: self.effort, result })
+    }
+
+    /// Opens the text of a shrunk program, under the settings that it was shrunk with.
+    pub(super) fn open_shrunk(&self, source: String) -> Result<Action, String> {
+        let settings = &self.rerun()?.settings;
+        let shared = [
+            (Options::STRATEGY, settings.strategy.name),
+            (Options::SCHEDULER, settings.scheduler.map_or("", Scheduler::name)),
+            (Options::UNWRITTEN, settings.unwritten.map_or("", Unwritten::name)),
+        ];
+        let own =
+            settings.strategy.controls.iter().map(|control| (control.key, control.values[settings.choice(control)]));
+        let options =
+            shared.into_iter().chain(own).fold(Options::default(), |options, (key, value)| options.with(key, value));
+        Ok(Action::Open { source, options })
     }
 
     /// A change is refused if it is illegal, or if it leaves a program that fitted with no allocation.
     pub(super) fn if_allowed(&self, words: String) -> Result<Action, String> {
-        let (mut program, mut settings) =
-            (self.program.clone(), self.rerun().map_err(|why| why + ".")?.settings.clone());
-        let outcome = apply_what_if(&words, &mut program, &mut settings).and_then(|()| {
-            match checked_summary(&program, &settings)? {
-                Err(why) if self.code().is_some() => Err(why),
-                _ => Ok(()),
-            }
-        });
+        let outcome = self.case().ok_or_else(|| format!("{FINISHED}."))?.allows(&words);
         outcome.map(|()| Action::set(Options::WHAT_IF, words)).map_err(|why| format!("Refused: {why}."))
     }
 }

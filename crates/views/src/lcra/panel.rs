@@ -19,7 +19,7 @@ impl Debugger {
             buttons.push(("Go to that placement".into(), Action::Seek(step)));
         }
         let other = Options::STRATEGIES[usize::from(!self.recipe.tuned)];
-        buttons.push((format!("Compare with {other}"), Action::Compare { tuned: !self.recipe.tuned }));
+        buttons.push((format!("Compare with {other}"), Action::Compare(other.into())));
         if diagnosis.is_some_and(|diagnosis| *diagnosis != Diagnosis::Unknown) {
             buttons.push(("Shrink".into(), Action::Command(SHRINK.into())));
         }

@@ -8,14 +8,8 @@ use regscope_scene::Sentence;
 
 use super::crowding::Crowding;
 use super::fewer::Fewer;
+use crate::common::cause::{there_are, verb};
 use crate::lcra::Usage;
-use crate::words::count;
-
-/// Says first that the scheduler brought a cause about.
-pub(super) fn blame_the_schedule(Sentence { lead, reason }: Sentence) -> Sentence {
-    let lead = format!("{}, caused by the schedule.", lead.trim_end_matches('.'));
-    Sentence::new(lead, format!("In the written order nothing spills, but the scheduler chose another. {reason}"))
-}
 
 impl Crowding<'_> {
     /// `row` is where the witness's values are most crowded.
@@ -48,27 +42,17 @@ impl Crowding<'_> {
     }
 
     pub(super) fn usage_sentence(self, summary: Summary, usage: &Usage, row: u32, fewer: Option<Fewer>) -> Sentence {
-        let (run, target) = (self.run, self.run.common.program.target);
-        let opening = if summary.traffic() == 0 { "Nothing spills" } else { "Nothing else spills" };
-        let (allocated, live) = (summary.registers * target.general().register_bytes, usage.peak.need());
-        let mut reason = format!(
-            "Of the {} allocated, at most {} {} live at once",
-            run.common.amount(allocated),
-            live.div_ceil(4),
-            verb(live.div_ceil(4))
-        );
-        reason += &if live == 0 { ".".into() } else { format!(", after {}.", self.round.rows.name(&run.common, row)) };
-        if live > allocated {
-            reason += " Some of those are undefined there, and so can share.";
+        let (run, live) = (&self.run.common, usage.peak.need());
+        let mut more = String::new();
+        if live > summary.registers * run.program.target.general().register_bytes {
+            more += " Some of those are undefined there, and so can share.";
         }
         if let Some((Fewer { registers, threads, strategy }, (_, reach))) = fewer.zip(usage.goal.as_ref()) {
-            let gain = (threads > summary.threads).then(|| format!(", for {}", count(threads, target.thread_noun)));
             let answer = match (reach, strategy) {
-                (Reach::Possible(_), Some(strategy)) if strategy == run.settings.strategy => {
-                    "Yes: it fits as soon as it is limited to that.".into()
+                (Reach::Possible(_), Some(strategy)) => run.fits_under(strategy),
+                (Reach::Possible(_), None) => {
+                    "Yes: a placement exists, though no strategy that was tried finds it.".into()
                 }
-                (Reach::Possible(_), Some(_)) => "Yes: the tuned strategy finds a placement that fits.".into(),
-                (Reach::Possible(_), None) => "Yes: a placement exists, though neither strategy finds it.".into(),
                 (Reach::Impossible(proof), _) => format!(
                     "No, not in this instruction order, unless a value is spilled, split or recomputed. {}",
                     self.proof_text(proof)
@@ -78,25 +62,15 @@ impl Crowding<'_> {
                 }
                 (Reach::Unknown, _) => "The search could not tell.".into(),
             };
-            reason += &format!(" Would {} do{}? {answer}", count(registers, "register"), gain.unwrap_or_default());
+            more += &run.would_fewer_do(summary, registers, threads, &answer);
         }
-        Sentence::new(format!("{opening}, in {}.", run.common.usage()), reason)
+        run.usage_sentence(summary, live, &self.round.rows.name(run, row), &more)
     }
 
     fn overflow_text(self, crowd: &Crowd, row: u32) -> String {
-        let (nodes, amount) = (crowd.nodes(), |bytes| self.amount_among(crowd, bytes));
-        let (names, need) = (self.solver.allocation.mentions(&nodes), amount(crowd.need()));
-        let demand = if nodes.len() == 1 {
-            format!("{names} alone needs {need}")
-        } else {
-            format!("{names} need {need} together")
-        };
-        format!(
-            "Around {}, {demand}, and {}. In this instruction order, however they are placed, {} must go.",
-            self.round.rows.name(&self.run.common, row),
-            there_are(amount(crowd.room)),
-            amount(crowd.excess()),
-        )
+        let (run, nodes) = (&self.run.common, crowd.nodes());
+        let (place, names) = (self.round.rows.name(run, row), self.solver.allocation.mentions(&nodes));
+        run.overflow_text(&place, &names, nodes.len(), self.class_among(crowd), [crowd.need(), crowd.room])
     }
 
     fn detour_text(self, Detour { positions, astray }: &Detour) -> String {
@@ -127,35 +101,19 @@ impl Crowding<'_> {
         let lcra = &self.solver.allocation;
         let Proof::Crowd(crowd @ Crowd { live_together: true, .. }) = proof else { return lcra.proof(proof) };
         let names = lcra.mentions(&crowd.nodes());
-        let [need, room] = [crowd.need(), crowd.room].map(|bytes| self.amount_among(crowd, bytes));
+        let [need, room] = [crowd.need(), crowd.room]
+            .map(|bytes| self.run.common.amount_in(self.class_among(crowd), crowd.need(), bytes));
         match crowd.members.len() {
             1 => format!("{names} alone needs {need}, and {}.", there_are(room)),
             _ => format!("{names} may not overlap, so they need {need}, and {}.", there_are(room)),
         }
     }
 
-    /// Some bytes of a crowd's file, in one unit for all that is said of the crowd.
-    fn amount_among(self, crowd: &Crowd, bytes: u32) -> String {
-        let class = crowd.members.first().map_or(RegClass::GENERAL, |member| self.class_of(member.node));
-        let is_one_lane = self.run.common.program.target.class(class).is_some_and(|facts| facts.register_bytes == 4);
-        let (width, unit) = (class.word_bytes(), if is_one_lane { "register" } else { "lane" });
-        let (number, unit) = if crowd.need().is_multiple_of(width) { (bytes / width, unit) } else { (bytes, "byte") };
-        if class == RegClass::GENERAL {
-            count(number, unit)
-        } else {
-            count(number, &format!("{} {unit}", self.run.common.program.target.class_name(class)))
-        }
+    fn class_among(self, crowd: &Crowd) -> RegClass {
+        crowd.members.first().map_or(RegClass::GENERAL, |member| self.class_of(member.node))
     }
 
     fn class_of(self, node: NodeId) -> RegClass {
         self.run.compiled.nodes[self.solver.nodes[node.index()]].class
     }
-}
-
-fn verb(number: u32) -> &'static str {
-    if number == 1 { "is" } else { "are" }
-}
-
-fn there_are(amount: String) -> String {
-    format!("there {} {amount}", if amount.starts_with("1 ") { "is" } else { "are" })
 }

@@ -1,16 +1,12 @@
 //! Whether a program that fits would fit in fewer registers.
 
 use regscope_check::lcra::check_reach;
-use regscope_classic::TUNED;
-use regscope_diagnose::Proposal;
 use regscope_import::Diagnostic;
-use regscope_ir::{ClassInfo, ClassKind, RegClass, Summary};
+use regscope_ir::{ClassKind, RegClass, Summary};
 use regscope_lcra::{Budget, ClassId, Problem, Proof, Reach, place_again, reach};
-use regscope_pipeline::{Settings, Strategy};
+use regscope_pipeline::Strategy;
 
-use super::Run;
 use super::crowding::Crowding;
-use crate::common::checked_summary;
 
 /// What the next count down would bring.
 #[derive(Clone, Copy)]
@@ -25,30 +21,20 @@ impl Crowding<'_> {
     /// Asks about the next count down that gains threads, or else one fewer.
     pub(super) fn fewer(self, summary: Summary) -> Result<Option<(Fewer, Reach)>, Diagnostic> {
         let target = self.run.common.program.target;
-        let within = |registers| {
-            let mut used = summary.used;
-            for &ClassInfo { class, .. } in target.budgeted_classes() {
-                used[class] = used[class].min(self.run.common.program.class_registers(class, registers));
-            }
-            used
-        };
-        let threads = |registers| target.occupancy(&within(registers));
-        let mut counts = (1..summary.registers).rev();
-        let Some(registers) = counts.clone().find(|&fewer| threads(fewer) > summary.threads).or(counts.next()) else {
-            return Ok(None);
-        };
+        let Some((registers, threads)) = self.run.case().next_count_down() else { return Ok(None) };
         let mut answer = self.place_within(self.solver.allocation.problem(), registers)?;
         // A budget limits the half registers too.
-        let halves =
-            target.class_of(ClassKind::Half).filter(|&halves| within(registers)[halves] < summary.used[halves]);
+        let halves = target
+            .class_of(ClassKind::Half)
+            .filter(|&halves| self.run.common.program.class_registers(halves, registers) < summary.used[halves]);
         if let (Reach::Possible(positions), Some(halves)) = (&answer, halves) {
             answer = self.place_halves_within(positions, halves, registers)?;
         }
         let strategy = match answer {
-            Reach::Possible(_) => self.run.strategy_within(registers, summary)?,
+            Reach::Possible(_) => self.run.case().strategy_within(registers, threads).map_err(Diagnostic::internal)?,
             _ => None,
         };
-        Ok(Some((Fewer { registers, threads: threads(registers), strategy }, answer)))
+        Ok(Some((Fewer { registers, threads, strategy }, answer)))
     }
 
     fn place_within(self, problem: &Problem, registers: u32) -> Result<Reach, Diagnostic> {
@@ -84,23 +70,5 @@ impl Crowding<'_> {
     fn plainly_impossible(self, problem: &Problem, class: RegClass, registers: u32) -> Option<Reach> {
         let (_, crowd) = self.overflow(problem, class, self.run.common.program.class_bytes(class, registers))?;
         Some(Reach::Impossible(Proof::Crowd(crowd)))
-    }
-}
-
-impl Run {
-    /// This run's strategy if it needs no more memory in a smaller budget, or else `tuned` if that does not.
-    fn strategy_within(&self, registers: u32, own: Summary) -> Result<Option<&'static Strategy>, Diagnostic> {
-        let (mut program, mut settings) =
-            (self.common.program.clone(), Settings { registers: Some(registers), ..self.settings.clone() });
-        loop {
-            let summary = checked_summary(&program, &settings).map_err(Diagnostic::internal)?;
-            if summary.is_ok_and(|summary| summary.traffic() <= own.traffic()) {
-                return Ok(Some(settings.strategy));
-            }
-            if settings.strategy == &TUNED {
-                return Ok(None);
-            }
-            Proposal::Tuned.apply(&mut program, &mut settings).map_err(Diagnostic::internal)?;
-        }
     }
 }

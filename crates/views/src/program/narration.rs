@@ -3,22 +3,22 @@
 use std::ops::Range;
 
 use regscope_classic::Reason;
+use regscope_diagnose::Leads;
 use regscope_ir::{InstrId, Mask, Place, SpillId};
-use regscope_scene::{Action, Block, Lab, Look, Note, Options, Outline, Pen, Position, Question, Sentence, ViewInfo};
+use regscope_scene::{Action, Block, Lab, Note, Options, Outline, Pen, Position, Question, Sentence, ViewInfo};
 
+use super::Run;
 use super::draft::{node_of, range_of};
 use super::steps::Step;
-use super::{Run, Trials};
 use crate::common::{self, Interest, Moment, Narration, RangeId, Round};
 
 pub struct ClassicNarration {
     run: Run,
-    trials: Trials,
 }
 
 impl ClassicNarration {
     pub fn new(run: Run) -> Self {
-        Self { trials: Trials::default(), run }
+        Self { run }
     }
 }
 
@@ -113,8 +113,16 @@ impl Narration for ClassicNarration {
         self.run.story(spill.index())
     }
 
-    fn notes(&self, moment: &Moment) -> Vec<Note> {
-        [self.run.cause_note(moment.look)].into_iter().chain(self.run.fixes_note(&self.trials)).collect()
+    fn cause_note(&self, moment: &Moment) -> Option<Note> {
+        Some(self.run.cause_note(moment.look))
+    }
+
+    fn leads(&self) -> Leads {
+        self.run.leads()
+    }
+
+    fn shrunk(&self) -> Result<String, String> {
+        self.run.shrunk()
     }
 
     fn labs(&self, step: u32) -> Vec<Lab> {
@@ -123,13 +131,5 @@ impl Narration for ClassicNarration {
 
     fn lab_input(&self, lab: Lab, step: u32) -> Result<(String, Options), String> {
         self.run.lab_input(lab, step)
-    }
-
-    fn command(&self, _: &Look, command: &str) -> Option<Result<Action, String>> {
-        self.run.command(command)
-    }
-
-    fn work(&mut self) -> bool {
-        !self.trials.has_tried_all() && self.trials.try_fix(&self.run)
     }
 }

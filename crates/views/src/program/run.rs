@@ -4,7 +4,7 @@ use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 
 use regscope_classic::{Compiled, Drafts, Event, NodeId, NodeKind, TUNED};
-use regscope_diagnose::Roster;
+use regscope_diagnose::Case;
 use regscope_ir::{InstrId, Mask, Place, Program, bytes_mask};
 use regscope_pipeline::Settings;
 
@@ -21,7 +21,6 @@ pub struct Run {
     pub common: common::Run,
     pub settings: Settings,
     pub compiled: Rc<Compiled>,
-    pub(super) roster: Roster,
     pub(super) steps: Steps,
     pub(super) drafts: Rc<Drafts>,
     pub(super) extents: OnceCell<Vec<Extent>>,
@@ -33,7 +32,7 @@ pub struct Run {
 
 impl Run {
     pub fn new(program: Program, rerun: Rerun, compiled: Compiled, mut events: Vec<Event>) -> Self {
-        let (compiled, settings, roster) = (Rc::new(compiled), rerun.settings.clone(), rerun.roster.clone());
+        let (compiled, settings) = (Rc::new(compiled), rerun.settings.clone());
         let (draft, drafts) = draft::of(&program, compiled.clone(), Drafts::new(&program, &compiled));
         let edge = |event: &mut Event| match event {
             Event::Copies { from, to, copies } => Some(Edge { from: *from, to: *to, copies: std::mem::take(copies) }),
@@ -44,7 +43,11 @@ impl Run {
         let mut steps = Steps::default();
         let common = common::Run::new(input, &mut |timeline| steps.add_rounds(timeline, &compiled, &events));
         let (extents, solvers, explanations, too_large) = Default::default();
-        Self { common, settings, compiled, roster, steps, drafts, extents, solvers, explanations, too_large }
+        Self { common, settings, compiled, steps, drafts, extents, solvers, explanations, too_large }
+    }
+
+    pub(super) fn case(&self) -> Case<'_> {
+        self.common.case().expect("an allocator's run can be compiled again")
     }
 
     pub(super) fn name(&self, node: NodeId) -> &str {

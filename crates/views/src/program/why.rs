@@ -5,19 +5,18 @@ use std::rc::Rc;
 
 use regscope_check::lcra::{check_diagnosis, check_overflow};
 use regscope_classic::{NodeId, NodeKind, Reason, Remedy, Spill};
+use regscope_diagnose::{Nearest, Paths};
 use regscope_import::Diagnostic;
 use regscope_ir::ValueId;
 use regscope_lcra::{Budget, Diagnosis, Proof, diagnose};
-use regscope_pipeline::{Scheduler, Settings};
 use regscope_scene::{Look, Pen, Sentence};
 
 use super::Run;
-use super::cause::blame_the_schedule;
 use super::crowding::Crowding;
 use super::draft::range_of;
 use super::fewer::Fewer;
-use super::paths::{Nearest, Paths};
-use crate::common::{Round, checked_summary};
+use crate::common::Round;
+use crate::common::cause::blame_the_schedule;
 use crate::lcra::{Allocation, Finding, Usage};
 
 const EXPLANATIONS_KEPT: usize = 8;
@@ -126,21 +125,8 @@ impl Run {
         })
     }
 
-    fn is_spill_free_as_written(&self) -> Result<bool, Diagnostic> {
-        if self.compiled.timeline.order.is_sorted() {
-            return Ok(false);
-        }
-        let summary = checked_summary(
-            &self.common.program,
-            &Settings { scheduler: Some(Scheduler::Off), ..self.settings.clone() },
-        );
-        Ok(summary.map_err(Diagnostic::internal)?.is_ok_and(|summary| summary.traffic() == 0))
-    }
-
     pub fn involved_sentence(&self, value: &Involved) -> Sentence {
-        let written = value.defined.map_or(String::new(), |line| format!(", from line {line}"));
-        let read = value.next_use.map_or(String::new(), |line| format!(", next read on line {line}"));
-        Sentence::plain(format!("{}: {}{written}{read}.", self.mention(value.node), self.common.type_name(value.value)))
+        self.common.life_sentence(&self.mention(value.node), value.value, value.defined, value.next_use)
     }
 
     pub(super) fn draw_why(&self, look: &Look, step: u32, pen: &mut Pen) {
@@ -167,7 +153,7 @@ impl Crowding<'_> {
             Some((diagnosis, row, nodes)) => {
                 let mut sentence = self.cause_sentence(&diagnosis, row);
                 if round.number == run.blamed_round() && !matches!(diagnosis, Diagnosis::Order(_)) {
-                    is_caused_by_schedule = run.is_spill_free_as_written()?;
+                    is_caused_by_schedule = run.case().is_spill_free_as_written().map_err(Diagnostic::internal)?;
                 }
                 if is_caused_by_schedule {
                     sentence = blame_the_schedule(sentence);
@@ -250,14 +236,14 @@ impl Crowding<'_> {
 
     fn involved(self, nodes: &[NodeId], row: u32) -> Vec<Involved> {
         let Self { run, round, .. } = self;
-        let paths = Paths::new(run, round, nodes);
+        let paths = Paths::new(&run.common.program, &run.common.flow, &self, nodes.iter().copied().map(range_of));
         let line = |found: Option<Nearest>| run.common.line(found?.instr);
         let involved = |&node: &NodeId| {
             let bytes = round.sheet.mask(range_of(node), row).count_ones();
             // A value that is not live at the row is told from the start of its life.
             let from = round.sheet.first_row(range_of(node)).filter(|_| bytes == 0).unwrap_or(row);
             let (name, value) = (run.name(node).into(), run.compiled.nodes[node].value);
-            let (write, read) = (paths.last_write(node, from), paths.next_read(node, from));
+            let (write, read) = (paths.last_write(range_of(node), from), paths.next_read(range_of(node), from));
             let distance = read.filter(|_| bytes > 0).map(|read| read.distance);
             (distance, Involved { node, name, value, bytes, defined: line(write), next_use: line(read) })
         };

@@ -68,7 +68,7 @@ fn comparison(run: &Run) -> Note {
     blocks.push(Block::text(format!("Lower bound: {}.", count(run.fewest_nops, "nop")), verdict));
     blocks.push(Block::Buttons(vec![
         (format!("Use {}", other.name()), Action::set(Options::STRATEGY, other.name())),
-        ("Side by side".into(), Action::Compare { tuned: other != Strategy::Classic }),
+        ("Side by side".into(), Action::Compare(other.name().into())),
     ]));
     Note::new("Nops and registers", blocks)
 }

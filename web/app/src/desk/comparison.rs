@@ -1,6 +1,7 @@
 //! The second run, B, while a comparison is open.
 
 use regscope_link::Workspace;
+use regscope_scene::Options;
 use regscope_ui::{Event, Input, Sharing, Stage};
 
 use super::Desk;
@@ -14,8 +15,15 @@ pub struct Comparison {
 
 impl Desk {
     /// Compares the run with the same input and options under one strategy.
-    pub fn compare(&self, tuned: bool) {
-        let options = self.stage.state().input.options.clone().with_strategy(tuned);
+    pub fn compare(&self, strategy: &str) {
+        let options = {
+            let state = self.stage.state();
+            let options = state.input.options.clone();
+            match state.outline() {
+                Some(outline) => outline.options_to_compare(options, strategy),
+                None => options.with(Options::STRATEGY, strategy),
+            }
+        };
         self.set_comparison(Some(Workspace { options, ..Workspace::default() }));
     }
 

@@ -114,7 +114,7 @@ impl Desk {
                 let title = format!("From {}", self.state().sheet.record.title.trim_start_matches("From "));
                 self.open(&title, Workspace { source, options, ..Workspace::default() });
             }
-            Event::Act(Action::Compare { tuned }) => self.compare(tuned),
+            Event::Act(Action::Compare(strategy)) => self.compare(&strategy),
             Event::Act(_) | Event::Stepped | Event::Refused(_) => {}
         }
     }

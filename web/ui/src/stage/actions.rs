@@ -35,7 +35,7 @@ impl Stage {
                 let options = self.state().input.options.clone();
                 self.edit(Input { source: source.into(), options }, false);
             }
-            Action::Open { .. } | Action::Compare { .. } => self.emit(Event::Act(action)),
+            Action::Open { .. } | Action::Compare(_) => self.emit(Event::Act(action)),
         }
     }
 
