@@ -4,6 +4,7 @@
 use regscope_classic::Lcra;
 use regscope_diagnose::Roster;
 use regscope_import::Diagnostic;
+use regscope_linear_scan::LinearScan;
 use regscope_pipeline::{Outcome, Strategy};
 use regscope_views::common::ProgramRecording;
 
@@ -22,9 +23,16 @@ pub const TUNED: Allocator = Allocator {
     recorder: Recorder { strategy: &regscope_classic::TUNED, ..CLASSIC.recorder },
     ..CLASSIC
 };
+pub const LINEAR_SCAN: Allocator = Allocator {
+    credit: "Poletto and Sarkar's",
+    module: "program",
+    recorder: Recorder { strategy: &regscope_linear_scan::LINEAR_SCAN, record: program::linear_scan::record },
+    run: program::timed::<LinearScan>,
+    explain: program::explain::by_liveness,
+};
 
 /// The first is the default.
-pub const ALL: [Allocator; 2] = [CLASSIC, TUNED];
+pub const ALL: [Allocator; 3] = [CLASSIC, TUNED, LINEAR_SCAN];
 /// The one that spills least as a rule. It is the first that a fix or a comparison tries.
 const BEST: &str = TUNED.recorder.strategy.name;
 

@@ -15,6 +15,7 @@ pub mod banks;
 pub mod common;
 pub mod copies;
 pub mod lcra;
+pub mod linear_scan;
 pub mod mesa_log;
 pub mod program;
 pub mod schedule;

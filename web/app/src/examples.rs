@@ -1,7 +1,9 @@
 //! The examples that ship with the site.
 
+use std::collections::BTreeMap;
+
 use gloo::net::http::Request;
-use regscope_scene::Lab;
+use regscope_scene::{Lab, Options};
 use serde::Deserialize;
 
 use crate::desk::Opening;
@@ -12,6 +14,9 @@ pub struct Example {
     pub title: String,
     pub shows: String,
     pub group: String,
+    /// The options that it opens with, such as a strategy.
+    #[serde(default)]
+    pub options: BTreeMap<String, String>,
 }
 
 /// A file of the site.
@@ -38,5 +43,8 @@ pub async fn named(path: String) -> Result<Opening, String> {
 
 async fn open(folder: &str, is_wanted: impl Fn(&Example) -> bool) -> Result<Opening, String> {
     let example = index(folder).await?.into_iter().find(is_wanted).ok_or("There is no such example.")?;
-    Ok(Opening::of(example.title, fetch_text(&format!("examples/{folder}/{}", example.file)).await?))
+    let mut opening = Opening::of(example.title, fetch_text(&format!("examples/{folder}/{}", example.file)).await?);
+    opening.workspace.options =
+        example.options.iter().fold(Options::default(), |options, (key, value)| options.with(key, value));
+    Ok(opening)
 }

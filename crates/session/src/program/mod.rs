@@ -3,6 +3,7 @@
 pub(crate) mod classic;
 mod exercise;
 pub(crate) mod explain;
+pub(crate) mod linear_scan;
 mod report;
 mod setup;
 
