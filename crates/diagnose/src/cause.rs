@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use regscope_ir::{Flow, InstrId, Mask, RegClass, ValueId};
+use regscope_ir::{Code, Flow, InstrId, Line, Mask, RegClass, ValueId};
 use regscope_pipeline::{Failure, Settings, Strategy};
 
 use crate::demand::Demand;
@@ -83,7 +83,7 @@ impl Diagnosis {
     pub fn new(case: Case) -> Result<Self, Fault> {
         let flow = Flow::new(case.program);
         let demand = Demand::new(case, &flow).ok_or("the live sets outgrow memory")?;
-        let (cause, peak) = cause(case, &demand)?;
+        let (cause, peak) = cause(case, &demand);
         let is_short_of_room = matches!(cause, Cause::Pressure | Cause::Allocator);
         Ok(Self {
             cause,
@@ -121,7 +121,7 @@ impl Diagnosis {
         let has_stores = |case: Case| case.summary().map(|summary| summary.spills > 0);
         let is_alike = |small: Case| -> Option<bool> {
             let demand = Demand::new(small, &Flow::new(small.program))?;
-            let (cause, peak) = cause(small, &demand).ok()?;
+            let (cause, peak) = cause(small, &demand);
             let is_scheduled = cause != Cause::Constraint && small.is_spill_free_as_written().ok()?;
             Some((cause, peak.class, is_scheduled) == (self.cause, self.peak.class, self.is_caused_by_schedule))
         };
@@ -134,30 +134,32 @@ impl Diagnosis {
     }
 }
 
-fn cause(case: Case, demand: &Demand) -> Result<(Cause, Peak), Fault> {
+fn cause(case: Case, demand: &Demand) -> (Cause, Peak) {
     let general = demand.peak(RegClass::GENERAL);
     let cause = match case.result {
         Err(Failure::Collision { .. }) => Cause::Constraint,
-        Ok(code) if code.summary.traffic() == 0 || spills_only_as_asked(case)? => Cause::None,
+        Ok(code) if code.summary.traffic() == 0 || spills_only_as_asked(case.settings, code) => Cause::None,
         _ => {
             let others = case.program.target.budgeted_classes().skip(1).map(|info| demand.peak(info.class));
             let overflows = |peak: &Peak| peak.need > case.program.class_bytes(peak.class, case.budget);
             match [general.clone()].into_iter().chain(others).find(overflows) {
-                Some(peak) => return Ok((Cause::Pressure, peak)),
+                Some(peak) => return (Cause::Pressure, peak),
                 None => Cause::Allocator,
             }
         }
     };
-    Ok((cause, general))
+    (cause, general)
 }
 
-/// Whether the run would need no memory but for the what-ifs that spill.
-fn spills_only_as_asked(case: Case) -> Result<bool, Fault> {
-    if case.settings.spill.is_empty() {
-        return Ok(false);
-    }
-    let unasked = checked_summary(case.program, &Settings { spill: Vec::new(), ..case.settings.clone() })?;
-    Ok(unasked.is_ok_and(|summary| summary.traffic() == 0))
+/// Whether what-ifs spill some values, and the allocator spilled no other.
+fn spills_only_as_asked(settings: &Settings, code: &Code) -> bool {
+    let is_unasked = |line: &Line| match *line {
+        Line::Move { to, from, value: Some(value), cause: regscope_ir::Cause::Spill(_), .. } => {
+            [to.class, from.class].contains(&RegClass::MEMORY) && !settings.spill.contains(&value)
+        }
+        _ => false,
+    };
+    !settings.spill.is_empty() && !code.lines.iter().any(is_unasked)
 }
 
 fn involved(case: Case, flow: &Flow, demand: &Demand, peak: &Peak) -> Vec<Involved> {

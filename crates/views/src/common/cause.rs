@@ -129,7 +129,10 @@ impl Run {
                 let proof = diagnosis
                     .spill_free
                     .map(|other| format!("The {} strategy allocates the same order with no spill.", other.name));
-                let parts = [Some(fits), failure.or(why_no_room), proof];
+                let copies = Some(
+                    "No value was chosen to spill: the copies for phis or for fixed operands go through memory.".into(),
+                );
+                let parts = [Some(fits), failure.or(why_no_room).or(copies), proof];
                 Sentence::new("Allocator's choice.", parts.into_iter().flatten().collect::<Vec<_>>().join(" "))
             }
         };

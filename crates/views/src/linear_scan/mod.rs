@@ -6,6 +6,7 @@ mod spans;
 mod state;
 mod steps;
 mod view;
+mod waste;
 
 use std::ops::Index;
 
@@ -201,6 +202,10 @@ impl Narration for ScanNarration {
             view::draw(self, moment, pen);
         }
         view == VIEW
+    }
+
+    fn why_no_room(&self) -> Option<String> {
+        self.tell_waste()
     }
 
     fn spill_sentence(&self, spill: SpillId) -> Sentence {
