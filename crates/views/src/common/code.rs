@@ -58,8 +58,8 @@ pub(super) fn draw(moment: &Moment, pen: &mut Pen) {
     match round.number {
         _ if run.draft.rounds == 1 => {}
         number if run.has_own_draft => pen.caption(format!("round {}", number + 1)),
-        0 => pen.caption("before spilling"),
-        _ => pen.caption("with spill code"),
+        0 => pen.caption("as given"),
+        _ => pen.caption("as allocated"),
     }
     code.draw_heading(pen);
     pen.clip(Some(area));

@@ -6,7 +6,7 @@ use regscope_analysis::Effects;
 use regscope_ir::{ClassKind, Line, Mask, Place, RegClass, byte_span};
 use regscope_scene::{Font, Ink, Paint, Pen, Point, Rect, Size, Subject};
 
-use super::{Moment, RangeId, Row, Step};
+use super::{LiveRange, Moment, RangeId, Row, Step};
 use crate::grid::{Grid, runs};
 use crate::style::{MARGIN, RADIUS, empty_cell, legend, light, value_box};
 use crate::words::list;
@@ -43,15 +43,18 @@ pub(super) fn draw(moment: &Moment, pen: &mut Pen) {
     }
 }
 
-/// The point of the walk at which a row's instruction runs.
+/// The point of the walk at which a row runs. Spill code has one only where it was read from the final code.
 fn point_of_row(moment: &Moment, row: u32) -> Option<u32> {
     let (code, walk) = moment.run.code().zip(moment.run.walk.as_ref())?;
+    if let Some(line) = moment.round.rows.added_index(row).filter(|_| !moment.run.has_own_draft) {
+        return walk.points[line as usize];
+    }
     let (Row::Instr(instr), block) = (moment.round.rows.at(row)?, moment.round.rows.block_at(row)) else { return None };
     let is_it = |line: &u32| matches!(code.lines[*line as usize], Line::Instr { instr: own, .. } if own == instr);
     walk.points[code.blocks[block.index()].lines.clone().find(is_it)? as usize]
 }
 
-/// The point of a row's instruction, or of the next in its block, or else of the block's last line.
+/// The point of a row, or of the next in its block, or else of the block's last line.
 fn point_near(moment: &Moment, row: u32) -> Option<u32> {
     let (rows, (code, walk)) = (&moment.round.rows, moment.run.code().zip(moment.run.walk.as_ref())?);
     let block = rows.block_at(row);
@@ -59,19 +62,21 @@ fn point_near(moment: &Moment, row: u32) -> Option<u32> {
     (row..rows.of_block(block).end).find_map(|row| point_of_row(moment, row)).or_else(last)
 }
 
-/// Where the final code has a live range: by the first instruction that names its value in a register, from `row` on.
+/// The bytes of its class that hold a live range's value after a row, in the final code. The place is the first of them.
 pub(super) fn place_in_code(moment: &Moment, range: RangeId, row: u32) -> Option<(Place, Mask)> {
-    let (run, value) = (moment.run, moment.run.draft.ranges[range].value?);
-    let (code, walk) = run.code().zip(run.walk.as_ref())?;
-    let (earlier, later) = walk.lines.split_at(point_near(moment, row)? as usize);
-    let place = |&(line, _): &(u32, u32)| {
-        let Line::Instr { instr, places } = code.lines[line as usize] else { return None };
-        let accesses = run.program.instr(instr).results.iter().chain(run.program.instr(instr).reads());
-        let mut located = accesses.zip(&code.places[places as usize..]);
-        Some(*located.find(|(access, place)| access.value == value && place.class == run.draft.ranges[range].class)?.1)
+    let (run, LiveRange { value, class, .. }) = (moment.run, &moment.run.draft.ranges[range]);
+    let (machine, code, point) = (run.machine()?, run.code()?, point_near(moment, row)?);
+    let (line, block) = run.walk.as_ref()?.lines[point as usize];
+    // A row that does not run, such as a label or a phi, is seen just before the one that follows it.
+    let is_after = point_of_row(moment, row).is_some();
+    let reads = if is_after { Vec::new() } else { Effects::of(&run.program, code, &code.lines[line as usize]).reads };
+    let holds = |&place: &Place| {
+        let is_read = || reads.iter().any(|&(from, mask)| place.shared_bytes(1, from, mask) != 0);
+        machine.holder(place, point, is_after) == *value && (machine.is_needed(place, code, (line, block)) || is_read())
     };
-    let mask = moment.round.sheet.segments(range).fold(0, |mask, segment| mask | segment.mask);
-    Some((later.iter().chain(earlier.iter().rev()).find_map(place)?, mask))
+    let first = (0..machine.extent(*class) as i32).map(|byte| Place { class: *class, byte }).find(holds)?;
+    let bytes = (0..run.program.value((*value)?).ty.bytes()).filter(|&byte| holds(&first.plus(byte as i32)));
+    Some((first, bytes.fold(0, |mask, byte| mask | 1 << byte)))
 }
 
 /// After a row of a round, with the places given so far.

@@ -86,8 +86,10 @@ impl<'a> Moment<'a> {
     /// The register that a live range has: at the row in question if it is live there, and else where it begins.
     pub fn place(&self, range: RangeId) -> Option<(Place, Mask)> {
         let sheet = &self.round.sheet;
-        let row =
-            self.row().or(self.round.peak()).filter(|&row| sheet.mask(range, row) != 0).or(sheet.first_row(range));
+        let is_live = |row: &u32| sheet.mask(range, *row) != 0;
+        // What a row reads for the last time is live only up to the row before it.
+        let mut near = self.row().or(self.round.peak()).into_iter().flat_map(|row| [row, row.saturating_sub(1)]);
+        let row = near.find(is_live).or(sheet.first_row(range));
         let place = match self.follows_code() {
             true => map::place_in_code(self, range, row?),
             false => self.narration.place(range, self.look.position.step, row.and_then(|row| self.instr_near(row))),
@@ -110,7 +112,9 @@ impl<'a> Moment<'a> {
             Step::Execute(index) => {
                 let (line, block) = run.walk.as_ref()?.lines[*index as usize];
                 let (Origin::Block(block) | Origin::Edge { to: block, .. }) = run.code()?.blocks[block as usize].origin;
-                run.owners[line as usize].and_then(|instr| round.rows.of_instr(instr)).or(Some(self.label_row(block)))
+                let owner = run.owners[line as usize].and_then(|instr| round.rows.of_instr(instr));
+                let own = owner.filter(|_| !run.has_own_draft).and_then(|owner| round.rows.added_beside(owner, line));
+                own.or(owner).or(Some(self.label_row(block)))
             }
             Step::End => round.rows.of_instr(run.result.as_ref().err()?.instr()?),
             _ => None,

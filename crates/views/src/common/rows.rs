@@ -119,6 +119,18 @@ impl Rows {
         (self.content(row) == Some(RowContent::Instr(instr))).then_some(row)
     }
 
+    /// The index that the draft gives a row of spill code.
+    pub(super) fn added_index(&self, row: u32) -> Option<u32> {
+        if let RowContent::Added { index, .. } = self.content(row)? { Some(index) } else { None }
+    }
+
+    /// The row of spill code with this index, among those on either side of `beside`.
+    pub(super) fn added_beside(&self, beside: u32, index: u32) -> Option<u32> {
+        let is_added = |row: &u32| self.added_index(*row).is_some();
+        let mut near = (0..beside).rev().take_while(is_added).chain((beside + 1..).take_while(is_added));
+        near.find(|&row| self.added_index(row) == Some(index))
+    }
+
     /// The live ranges that a row reads or writes.
     pub fn touches(&self, row: u32) -> impl Iterator<Item = &Touch<RangeId>> {
         let touches = self.draft(row).map_or(&[][..], |draft| self.draft.touches.of_row(draft));

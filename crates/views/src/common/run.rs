@@ -207,10 +207,11 @@ impl Run {
         self.ids.get(name).copied()
     }
 
-    /// The live range of this name that is ever live in a round.
+    /// The live range of this name that is ever live in a round, in an ordinary class if there is one.
     pub fn range_in(&self, round: &Round, name: &str) -> Option<RangeId> {
-        let mut named = std::iter::successors(self.range_named(name), |range| self.namesakes[range.index()]);
-        named.find(|&range| round.sheet.first_row(range).is_some())
+        let named = std::iter::successors(self.range_named(name), |range| self.namesakes[range.index()]);
+        let live = named.filter(|&range| round.sheet.first_row(range).is_some());
+        live.min_by_key(|&range| self.draft.ranges[range].class.is_special())
     }
 
     /// The values that a subject stands for.

@@ -1,11 +1,12 @@
 //! What each spill changed, and the story of one.
 
 use std::ops::Range;
+use std::rc::Rc;
 
 use regscope_ir::{Cause, Code, InstrId, Line, RegClass, SpillId, ValueId};
 use regscope_scene::{Action, Block, Font, Ink, Note, Paint, Pen, Point, Rect, Sentence};
 
-use super::{Moment, RangeId, Run};
+use super::{Draft, Moment, RangeId, Run};
 use crate::style::{MARGIN, RADIUS, ROW, light, value_box};
 use crate::words::{count, list};
 
@@ -63,14 +64,31 @@ pub(super) fn costs(code: &Code) -> Vec<Costs> {
 }
 
 impl Run {
-    /// Adds the spills that the code has and that the narration has no step for.
+    /// Adds the spills that the code has and that the narration has no step for. One that left no code is not known by
+    /// any value, so the rest are numbered afresh.
     pub(super) fn add_untold_spills(&mut self) {
-        let Ok(code) = &self.result else { return };
-        for costs in self.costs.iter().skip(self.steps.spills.len()) {
+        let (told, Ok(code)) = (self.steps.spills.len(), &mut self.result) else { return };
+        if self.costs.len() <= told {
+            return;
+        }
+        debug_assert!(!self.has_own_draft, "a narration with rounds tells every spill");
+        let mut causes = Vec::new();
+        for costs in &self.costs[told..] {
             let value = costs.first_line.and_then(|line| code.line_value(&self.program, &code.lines[line as usize]));
-            debug_assert!(value.is_some(), "a spill that no step chooses is known by its code");
-            let Some(value) = value else { return };
-            self.steps.spill(Spill::of(value));
+            causes.push(value.map_or(Cause::Class, |_| Cause::Spill(SpillId::new(self.steps.spills.len()))));
+            value.into_iter().for_each(|value| self.steps.spill(Spill::of(value)));
+        }
+        if self.steps.spills.len() < self.costs.len() {
+            for line in &mut code.lines {
+                if let Line::Move { cause, .. } | Line::Recompute { cause, .. } = line
+                    && let Cause::Spill(spill) = *cause
+                    && let Some(untold) = spill.index().checked_sub(told)
+                {
+                    *cause = causes[untold];
+                }
+            }
+            self.costs = costs(code);
+            self.draft = Rc::new(Draft::of_code(&self.program, &self.order, Some(code), &self.edges));
         }
     }
 
