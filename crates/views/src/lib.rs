@@ -12,12 +12,12 @@ mod sweep;
 pub mod words;
 
 pub mod banks;
+pub mod classic;
 pub mod common;
 pub mod copies;
 pub mod lcra;
 pub mod linear_scan;
 pub mod mesa_log;
-pub mod program;
 pub mod schedule;
 pub mod shader;
 

@@ -3,9 +3,9 @@
 use regscope_classic::Lcra;
 use regscope_import::Diagnostic;
 use regscope_lcra::Diagnosis;
+use regscope_views::classic::{ClassicNarration, Explanation, Involved, Run};
 use regscope_views::common::{ProgramRecording, Rerun};
 use regscope_views::lcra::{Allocation, Finding};
-use regscope_views::program::{ClassicNarration, Explanation, Involved, Run};
 use serde_json::{Value, json};
 
 use super::explain::{self, Explained};
