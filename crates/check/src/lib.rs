@@ -3,5 +3,6 @@
 pub mod banks;
 pub mod copies;
 pub mod lcra;
-pub mod program;
 pub mod schedule;
+
+pub use regscope_check_program as program;

@@ -1,4 +1,4 @@
-use regscope_banks::Hardware;
+use regscope_banks::{Hardware, Reg};
 
 use crate::{ClassInfo, ClassKind, RegClass, Scalar, TARGETS, Type};
 
@@ -18,6 +18,7 @@ pub struct Target {
     pub thread_noun: &'static str,
     /// Whether the compiler must space dependent instructions apart, and so schedules them.
     pub has_delays: bool,
+    pub delays: Option<Delays>,
     /// Whether a cycle of copies is undone by swaps even when a register is free.
     pub prefers_swaps: bool,
     /// The bank geometry of the general file.
@@ -27,6 +28,23 @@ pub struct Target {
     /// Whether Mesa's MIR describes its registers, so that the classes, shapes and fixed registers of an imported program
     /// hold, and a `scheduled` program has the liveness that Mesa gives it.
     pub runs_mir: bool,
+}
+
+/// How many slots must lie between an instruction and one that reads its result.
+///
+/// Transcendentals, texturing, loads and stores, spill code included, run beside the other instructions: they take no
+/// slot, and a sync flag guards their results. Every other instruction takes one slot, as does a nop.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Delays {
+    /// Before arithmetic or a move reads it.
+    pub arithmetic: u32,
+    /// Before one of `multiply_adds` reads it as the last of three operands.
+    pub addend: u32,
+    pub multiply_adds: &'static [&'static str],
+    /// Before a branch, a discard or an instruction that takes no slot reads it.
+    pub other_units: u32,
+    /// Before anything reads the address register.
+    pub address: u32,
 }
 
 /// Where a vector may start.
@@ -94,6 +112,11 @@ impl Target {
 
     pub fn general(&self) -> &ClassInfo {
         &self.classes[0]
+    }
+
+    /// The bank of a general register and its bundle within that bank, on a target that has banks.
+    pub fn bank_and_bundle(&self, register: u32) -> Option<(u32, u32)> {
+        self.banks.map(|hardware| hardware.locate(Reg(register))).map(|location| (location.bank, location.bundle))
     }
 
     /// The largest budget.

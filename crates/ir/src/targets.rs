@@ -2,7 +2,7 @@
 
 use regscope_banks::Hardware;
 
-use crate::{ClassInfo, ClassKind, Packing, Pool, RegClass, Target};
+use crate::{ClassInfo, ClassKind, Delays, Packing, Pool, RegClass, Target};
 
 pub static TARGETS: [&Target; 19] = [
     &TOY,
@@ -64,6 +64,7 @@ const PLAIN: Target = Target {
     thread_steps: &[],
     thread_noun: "thread",
     has_delays: false,
+    delays: None,
     prefers_swaps: false,
     banks: None,
     writeout_registers: 0,
@@ -105,6 +106,7 @@ pub static ADRENO: Target = Target {
     thread_steps: &[(12, 16), (13, 14), (16, 12), (19, 10), (24, 8), (32, 6), (48, 4)],
     thread_noun: "wave",
     has_delays: true,
+    delays: Some(Delays { arithmetic: 3, addend: 1, multiply_adds: &["mad", "fma"], other_units: 6, address: 6 }),
     ..PLAIN
 };
 

@@ -1,13 +1,12 @@
 //! Nops for the delays that are left once spill code and copies are in. A block waits out its own delays before it ends.
 
-use regscope_ir::{ClassKind, Code, Line, Mask, Place, Program, RegClass};
-use regscope_schedule::{Kind, LONGEST_DELAY};
+use regscope_ir::{ClassKind, Code, Delays, Line, Mask, Place, Program, RegClass};
+use regscope_schedule::Kind;
 
 use crate::schedule;
 
 /// A result that may not be ready yet.
 struct Pending {
-    kind: Kind,
     place: Place,
     mask: Mask,
     /// The slot after the one it was issued in.
@@ -19,6 +18,16 @@ struct Effects {
     kind: Kind,
     reads: Vec<(usize, Place, Mask)>,
     writes: Vec<(Place, Mask)>,
+}
+
+/// The slots between a write to `place` and a `reader` that has it as its source number `position`.
+fn delay(table: Delays, place: Place, reader: Kind, position: usize) -> u32 {
+    match reader {
+        _ if place.class.kind == ClassKind::Address => table.address,
+        Kind::Flow | Kind::Sfu | Kind::Texture => table.other_units,
+        Kind::Mad if position == 2 => table.addend,
+        _ => table.arithmetic,
+    }
 }
 
 fn effects(program: &Program, code: &Code, line: &Line) -> Option<Effects> {
@@ -68,6 +77,8 @@ fn effects(program: &Program, code: &Code, line: &Line) -> Option<Effects> {
 }
 
 pub(crate) fn insert_nops(program: &Program, code: &mut Code) {
+    let Some(table) = program.target.delays else { return };
+    let longest = table.arithmetic.max(table.addend).max(table.other_units).max(table.address);
     let mut lines = Vec::with_capacity(2 * code.lines.len());
     let mut pending: Vec<Pending> = Vec::new();
     for index in 0..code.blocks.len() {
@@ -77,17 +88,17 @@ pub(crate) fn insert_nops(program: &Program, code: &mut Code) {
             lines.extend((until > *slot).then(|| Line::Nop(until - *slot)));
             *slot = until.max(*slot);
         };
-        let all_ready = |pending: &[Pending]| pending.last().map_or(0, |last| last.issued + u32::from(LONGEST_DELAY));
+        let all_ready = |pending: &[Pending]| pending.last().map_or(0, |last| last.issued + longest);
         pending.clear();
         for line in code.lines_of(block) {
             if let Some(Effects { kind, reads, writes }) = effects(program, code, line) {
-                pending.retain(|result| result.issued + u32::from(LONGEST_DELAY) > slot);
+                pending.retain(|result| result.issued + longest > slot);
                 let mut ready = 0;
                 for (result, &(position, place, mask)) in
                     pending.iter().flat_map(|result| reads.iter().map(move |read| (result, read)))
                 {
                     if result.place.shared_bytes(result.mask, place, mask) != 0 {
-                        ready = ready.max(result.issued + u32::from(result.kind.delay_to(kind, position)));
+                        ready = ready.max(result.issued + delay(table, result.place, kind, position));
                     }
                 }
                 if matches!(*line, Line::Instr { instr, .. } if program.instr(instr).kind.is_terminator()) {
@@ -97,7 +108,7 @@ pub(crate) fn insert_nops(program: &Program, code: &mut Code) {
                 wait(ready, &mut slot, &mut lines);
                 if kind.counts_as_slot() {
                     slot += 1;
-                    pending.extend(writes.into_iter().map(|(place, mask)| Pending { kind, place, mask, issued: slot }));
+                    pending.extend(writes.into_iter().map(|(place, mask)| Pending { place, mask, issued: slot }));
                 }
             }
             lines.push(*line);

@@ -1,6 +1,6 @@
 //! Hands each block to the scheduler, on a target that has delays to fill.
 
-use regscope_ir::{Access, BlockId, Instr, InstrId, Mask, OpKind, Operand, Program};
+use regscope_ir::{Access, BlockId, Delays, Instr, InstrId, Mask, OpKind, Operand, Program};
 use regscope_schedule::{Block, Graph, Id, Kind};
 use regscope_trace::Untraced;
 
@@ -8,13 +8,14 @@ use crate::{Job, Scheduler};
 
 /// What the scheduler's delay table calls an instruction.
 pub(crate) fn kind(program: &Program, instr: &Instr) -> Kind {
+    let is_multiply_add = |table: Delays| {
+        program.symbol(instr.op).split('.').next().is_some_and(|name| table.multiply_adds.contains(&name))
+    };
     match instr.kind {
         OpKind::Transcendental => Kind::Sfu,
         OpKind::Texture | OpKind::Load | OpKind::Store => Kind::Texture,
         OpKind::Jump | OpKind::Branch | OpKind::Discard if instr.results.is_empty() => Kind::Flow,
-        _ if instr.operands.len() == 3 && matches!(program.symbol(instr.op).split('.').next(), Some("mad" | "fma")) => {
-            Kind::Mad
-        }
+        _ if instr.operands.len() == 3 && program.target.delays.is_some_and(is_multiply_add) => Kind::Mad,
         _ => Kind::Alu,
     }
 }

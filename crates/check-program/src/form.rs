@@ -1,16 +1,15 @@
 //! What can be checked without following values: the blocks, the instructions in them, and each place by itself.
 
-use regscope_ir::{
-    Access, BlockId, Code, CodeBlock, Instr, InstrId, Line, Mask, OpKind, Operand, Origin, Packing, Place, Program,
-    RegClass,
-};
+use regscope_ir::{BlockId, Code, CodeBlock, Instr, InstrId, Line, OpKind, Operand, Origin, Program, RegClass};
 
-use super::equations::bytes;
-use super::order::Orders;
-use super::{Flaw, Violation};
+use crate::bytes::Bytes;
+use crate::operands::Operands;
+use crate::order::Orders;
+use crate::places::Places;
+use crate::{Flaw, Violation};
 
 /// Whether an instruction gives the same one result wherever it runs.
-pub(super) fn is_repeatable(program: &Program, instr: &Instr) -> bool {
+pub(crate) fn is_repeatable(program: &Program, instr: &Instr) -> bool {
     let is_constant = |operand: &Operand| match *operand {
         Operand::Literal(text) => program.symbol(text) != Instr::PIPELINE_REGISTER,
         _ => operand.access().is_none(),
@@ -20,8 +19,8 @@ pub(super) fn is_repeatable(program: &Program, instr: &Instr) -> bool {
 }
 
 /// Gives the instructions that the code leaves out, in order. Each is repeatable, and its value's only write.
-pub(super) fn check(program: &Program, code: &Code, registers: u32) -> Result<Vec<InstrId>, Violation> {
-    let form = Form { program, code, registers };
+pub(crate) fn check(program: &Program, code: &Code, places: &Places) -> Result<Vec<InstrId>, Violation> {
+    let mut form = Form { program, code, places, operands: Operands::new(program, places) };
     if code.blocks.len() < program.blocks.len() {
         return Err(Violation { kind: Flaw::Flow, at: "its end".into() });
     }
@@ -70,10 +69,11 @@ pub(super) fn check(program: &Program, code: &Code, registers: u32) -> Result<Ve
 struct Form<'a> {
     program: &'a Program,
     code: &'a Code,
-    registers: u32,
+    places: &'a Places<'a>,
+    operands: Operands<'a>,
 }
 
-impl Form<'_> {
+impl<'a> Form<'a> {
     fn leads_where_it_should(&self, index: usize, block: &CodeBlock) -> bool {
         let Some(own) = self.program.blocks.get(index) else {
             let count = self.program.blocks.len();
@@ -89,74 +89,29 @@ impl Form<'_> {
             && block.successors.iter().zip(&own.successors).all(arrives)
     }
 
-    /// Whether these bytes exist.
-    fn can_write(&self, place: Place, mask: Mask) -> bool {
-        let size = match self.program.target.class(place.class) {
-            Some(class) if !place.class.is_special() => class.register_bytes * class.registers.min(self.registers),
-            Some(class) => class.register_bytes * class.registers,
-            None if place.class == RegClass::MEMORY => 1 << 30,
-            None => 0,
-        };
-        bytes(mask).all(|byte| (0..i64::from(size)).contains(&(i64::from(place.byte) + i64::from(byte))))
-    }
-
     fn added_line(&self, line: &Line) -> Result<(), Flaw> {
-        let in_register = |place: Place, mask| place.class != RegClass::MEMORY && self.can_write(place, mask);
+        let in_register = |place, mask| self.places.are_registers(Bytes::new(place, mask));
         let is_legal = match *line {
             Line::Recompute { instr, place, .. } => {
                 let instr = self.program.instrs.get(instr.index()).filter(|instr| is_repeatable(self.program, instr));
-                in_register(place, instr.ok_or(Flaw::Instructions)?.results[0].mask)
+                return self.operands.check_recomputed(&instr.ok_or(Flaw::Instructions)?.results[0], place);
             }
             Line::Move { to, from, mask, .. } => {
-                self.can_write(to, mask) && (to.class != RegClass::MEMORY || from.class != RegClass::MEMORY)
+                let has_register = to.class != RegClass::MEMORY || from.class != RegClass::MEMORY;
+                has_register && self.places.exist(Bytes::new(to, mask))
             }
-            Line::Swap { a, b, mask } => in_register(a, mask) && in_register(b, mask) && !overlap((a, mask), (b, mask)),
+            Line::Swap { a, b, mask } => {
+                in_register(a, mask) && in_register(b, mask) && !Bytes::new(a, mask).overlaps(Bytes::new(b, mask))
+            }
             Line::Literal { to, mask, .. } => in_register(to, mask),
             Line::Instr { .. } | Line::Nop(_) => true,
         };
         if is_legal { Ok(()) } else { Err(Flaw::Place) }
     }
 
-    fn instruction(&self, instr: &Instr, first: u32) -> Result<(), Flaw> {
+    fn instruction(&mut self, instr: &'a Instr, first: u32) -> Result<(), Flaw> {
         let count = instr.results.len() + instr.reads().count();
         let places = self.code.places.get(first as usize..first as usize + count).ok_or(Flaw::Place)?;
-        if instr.kind == OpKind::Undef {
-            return Ok(());
-        }
-        // A read may stray outside its file, because it may be of bytes that nothing wrote.
-        let mut accesses = instr.results.iter().chain(instr.reads()).zip(places);
-        let results = || instr.results.iter().zip(places).map(|(result, &place)| (place, result.mask));
-        if !accesses.all(|(access, place)| access.mask == 0 || place.class != RegClass::MEMORY)
-            || !instr.results.iter().zip(places).all(|(result, &place)| self.suits(result, place))
-        {
-            return Err(Flaw::Place);
-        }
-        let overlaps = results().enumerate().any(|(index, one)| results().take(index).any(|other| overlap(one, other)));
-        if overlaps { Err(Flaw::Overlap) } else { Ok(()) }
+        if instr.kind == OpKind::Undef { Ok(()) } else { self.operands.check(instr, places) }
     }
-
-    /// Whether a result may be written at `place`.
-    fn suits(&self, result: &Access, place: Place) -> bool {
-        let (value, mask) = (self.program.value(result.value), result.mask);
-        if mask == 0 {
-            return true;
-        }
-        let (first, last) = (place.byte + mask.trailing_zeros() as i32, place.byte + mask.ilog2() as i32);
-        let is_shaped = match self.program.target.packing {
-            Packing::Vec4 => first / 16 == last / 16,
-            Packing::AlignedTuples if mask == value.ty.mask() && value.shape.is_none() => {
-                first % value.ty.bytes().next_power_of_two() as i32 == 0
-            }
-            Packing::AlignedTuples | Packing::Consecutive => true,
-        };
-        self.can_write(place, mask)
-            && is_shaped
-            && place.byte % value.shape.map_or(value.ty.lane_bytes(), |shape| shape.align) as i32 == 0
-            && value.fixed.is_none_or(|fixed| fixed == place || fixed.class != place.class)
-    }
-}
-
-fn overlap((one, one_mask): (Place, Mask), (other, other_mask): (Place, Mask)) -> bool {
-    let is_other = |byte: i32| (0..Mask::BITS as i32).contains(&byte) && other_mask >> byte & 1 == 1;
-    one.class == other.class && bytes(one_mask).any(|byte| is_other(one.byte + byte - other.byte))
 }

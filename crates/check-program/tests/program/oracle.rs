@@ -13,7 +13,7 @@ fn byte_of(seed: impl std::hash::Hash) -> u64 {
 }
 
 fn bytes(mask: Mask) -> impl Iterator<Item = i32> {
-    (0..16).filter(move |byte| mask >> byte & 1 == 1)
+    (0..Mask::BITS as i32).filter(move |byte| mask >> byte & 1 == 1)
 }
 
 struct Machine<'a> {

@@ -9,10 +9,13 @@ use regscope_ir::{Mask, RegClass, ValueId};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use crate::bytes::shifted;
+
 /// Something that has bytes.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Store {
+pub(crate) enum Store {
     Value(ValueId),
+    /// A class that has bytes of its own, and is not another name for those of the first.
     Class(RegClass),
     /// A literal or a recomputable result: the same wherever it is made.
     Constant(u32),
@@ -26,18 +29,14 @@ pub(super) enum Store {
 
 /// A store from some byte on.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct Term(pub Store, pub i32);
+pub(crate) struct Term(pub Store, pub i32);
 
 /// For each `k` in `mask`, byte `k` of `left` is (or, as an assignment, becomes) byte `k` of `right`.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct Equation {
+pub(crate) struct Equation {
     pub left: Term,
     pub right: Term,
     pub mask: Mask,
-}
-
-pub(super) fn bytes(mask: Mask) -> impl Iterator<Item = i32> {
-    (0..(Mask::BITS - mask.leading_zeros()) as i32).filter(move |byte| mask >> byte & 1 == 1)
 }
 
 impl Term {
@@ -58,22 +57,25 @@ impl Term {
         keys.map(move |key| space << 32 | u64::from(key as u32))
     }
 
-    /// What this byte was before `assignments`.
-    fn before(self, assignments: &[Equation]) -> Self {
-        let source = |assignment: &Equation| {
-            let byte = self.1.wrapping_sub(assignment.left.1);
-            let assigned = assignment.left.0 == self.0
-                && (0..Mask::BITS as i32).contains(&byte)
-                && assignment.mask >> byte & 1 == 1;
-            assigned.then(|| assignment.right.plus(byte))
-        };
-        assignments.iter().find_map(source).unwrap_or(self)
+    /// What the bytes `mask` were before `assignments`, in pieces that each come from one store.
+    fn before(self, mut mask: Mask, assignments: &[Equation]) -> SmallVec<[(Self, Mask); 4]> {
+        let mut pieces = SmallVec::new();
+        for assignment in assignments.iter().filter(|assignment| assignment.left.0 == self.0) {
+            let distance = self.1.wrapping_sub(assignment.left.1);
+            let assigned = mask & shifted(assignment.mask, distance.wrapping_neg());
+            if assigned != 0 {
+                pieces.push((assignment.right.plus(distance), assigned));
+                mask &= !assigned;
+            }
+        }
+        pieces.extend((mask != 0).then_some((self, mask)));
+        pieces
     }
 }
 
 /// A control-flow graph whose nodes hold steps. Node 0 is the entry.
 #[derive(Default)]
-pub(super) struct Graph {
+pub(crate) struct Graph {
     /// Each with the index of the first assignment of its step.
     assignments: Vec<(Equation, u32)>,
     /// For each key, the assignments to it, in order.
@@ -82,7 +84,7 @@ pub(super) struct Graph {
 }
 
 #[derive(Clone, Default)]
-pub(super) struct Node {
+pub(crate) struct Node {
     pub assignments: Range<u32>,
     /// Those that the entry reaches.
     pub predecessors: Vec<u32>,
@@ -90,7 +92,7 @@ pub(super) struct Node {
 
 /// Just before an assignment of a node, or at its end.
 #[derive(Clone, Copy)]
-pub(super) struct Point {
+pub(crate) struct Point {
     pub node: u32,
     pub before: u32,
 }
@@ -123,7 +125,7 @@ impl Graph {
 }
 
 /// Remembers what it has proved, so each equation passes each point once.
-pub(super) struct Prover<'a> {
+pub(crate) struct Prover<'a> {
     graph: &'a Graph,
     /// A bit for each node and then for each assignment, in words of 64.
     visited: FxHashMap<(Equation, u32), u64>,
@@ -162,12 +164,14 @@ impl<'a> Prover<'a> {
         true
     }
 
-    /// Takes an equation back over one step, byte by byte. False if the step refutes it.
+    /// Takes an equation back over one step, piece by piece. False if the step refutes it.
     fn cross(&mut self, equation: Equation, assignments: &[Equation], point: Point) -> bool {
         let mut remaining: SmallVec<[Equation; 4]> = SmallVec::new();
-        for byte in bytes(equation.mask) {
-            let (wanted, held) = (equation.left.plus(byte).before(assignments), equation.right.plus(byte));
-            let held = held.before(assignments);
+        let lefts = equation.left.before(equation.mask, assignments);
+        let pieces = lefts.iter().flat_map(|&(wanted, mask)| {
+            equation.right.before(mask, assignments).into_iter().map(move |(held, mask)| (wanted, held, mask))
+        });
+        for (wanted, held, mask) in pieces {
             let right = match (wanted.0, held.0) {
                 _ if wanted == held => continue,
                 (Store::Undefined, _) => continue,
@@ -175,7 +179,7 @@ impl<'a> Prover<'a> {
                 (Store::Value(_), _) | (Store::Constant(_), Store::Class(_)) => held.plus(-wanted.1),
                 _ => return false,
             };
-            let (left, mask) = (Term(wanted.0, 0), 1 << wanted.1);
+            let (left, mask) = (Term(wanted.0, 0), shifted(mask, wanted.1));
             match remaining.iter_mut().find(|other| other.left == left && other.right == right) {
                 Some(other) => other.mask |= mask,
                 None => remaining.push(Equation { left, right, mask }),

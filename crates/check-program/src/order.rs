@@ -3,19 +3,19 @@
 //! They do if each read and each write of a byte has as many writes of that byte before it as it had. Memory counts as
 //! one more byte, which effects write and loads read.
 
-use regscope_ir::{Block, InstrId, OpKind, Program, Type};
+use regscope_ir::{Block, InstrId, Mask, OpKind, Program, Type, bytes_of};
 
-use super::equations::bytes;
-
-pub(super) struct Orders<'a> {
+pub(crate) struct Orders<'a> {
     program: &'a Program,
-    /// For each value, and last for memory, how often each byte has been written.
-    writes: Vec<[u32; Type::MAX_BYTES as usize]>,
+    /// How often each byte has been written: memory's one, and then those of each value.
+    writes: Vec<u32>,
+    /// Where each value's bytes start in `writes`.
+    starts: Vec<usize>,
 }
 
 impl<'a> Orders<'a> {
     pub fn new(program: &'a Program) -> Self {
-        Self { program, writes: Vec::new() }
+        Self { program, writes: Vec::new(), starts: Vec::new() }
     }
 
     /// An instruction that `order`, which names some of the block's once each, has moved past one that it depends on.
@@ -23,7 +23,13 @@ impl<'a> Orders<'a> {
         if order.is_sorted() {
             return None;
         }
-        self.writes.resize(self.program.values.len() + 1, [0; Type::MAX_BYTES as usize]);
+        if self.writes.is_empty() {
+            self.writes.push(0);
+            for value in &self.program.values {
+                self.starts.push(self.writes.len());
+                self.writes.resize(self.writes.len() + value.ty.bytes().max(Type::VEC4_BYTES) as usize, 0);
+            }
+        }
         let mut kept = vec![false; block.instrs.len()];
         let offset = |instr: InstrId| (instr.0 - block.instrs.start) as usize;
         order.iter().for_each(|&instr| kept[offset(instr)] = true);
@@ -43,17 +49,17 @@ impl<'a> Orders<'a> {
 
     /// Notes the count of each byte that an instruction touches, and adds `step` to those that it writes.
     fn run(&mut self, instr: InstrId, step: u32, seen: &mut Vec<u32>) {
-        let (instr, memory) = (self.program.instr(instr), self.program.values.len());
-        let reads = instr.reads().map(|read| (read.value.index(), read.mask, 0));
-        let writes = instr.results.iter().map(|result| (result.value.index(), result.mask, step));
-        let on_memory = match instr.kind {
-            OpKind::Load => Some((memory, 1, 0)),
-            OpKind::Output | OpKind::Store | OpKind::Discard | OpKind::Writeout => Some((memory, 1, step)),
+        let instr = self.program.instr(instr);
+        let reads = instr.reads().map(|read| (self.starts[read.value.index()], read.mask, 0));
+        let writes = instr.results.iter().map(|result| (self.starts[result.value.index()], result.mask, step));
+        let on_memory: Option<(usize, Mask, u32)> = match instr.kind {
+            OpKind::Load => Some((0, 1, 0)),
+            OpKind::Output | OpKind::Store | OpKind::Discard | OpKind::Writeout => Some((0, 1, step)),
             _ => None,
         };
-        for (value, mask, step) in reads.chain(writes).chain(on_memory) {
-            for byte in bytes(mask) {
-                let count = &mut self.writes[value][byte as usize];
+        for (start, mask, step) in reads.chain(writes).chain(on_memory) {
+            for byte in bytes_of(mask) {
+                let count = &mut self.writes[start + byte as usize];
                 seen.push(*count);
                 *count = count.wrapping_add(step);
             }

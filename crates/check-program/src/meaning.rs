@@ -1,22 +1,33 @@
 //! What each line assigns, to the program's values and to the machine's files, and what each read claims.
 
 use regscope_ir::{
-    Access, BlockId, Code, Instr, InstrId, Line, Mask, OpKind, Operand, Origin, Place, Program, RegClass, ValueId,
+    Access, BlockId, Code, Instr, InstrId, Line, Mask, OpKind, Operand, Origin, Place, Program, ValueId, bytes_mask,
 };
 
-use super::equations::{Equation, Graph, Node, Point, Prover, Store, Term};
-use super::form::is_repeatable;
-use super::{Flaw, Violation};
+use crate::bytes::Bytes;
+use crate::equations::{Equation, Graph, Node, Point, Prover, Store, Term};
+use crate::form::is_repeatable;
+use crate::lines::copied;
+use crate::{Flaw, Violation};
 
-/// `writeout` may run a blend shader, which uses r0 to r3.
-const BLEND_REGISTERS: i32 = 4;
+const GARBAGE: Term = Term(Store::Garbage, 0);
 
 fn held(place: Place) -> Term {
-    Term(Store::Class(place.class), place.byte)
+    Term(Store::Class(place.class.storage()), place.byte)
 }
 
 fn named(value: ValueId) -> Term {
     Term(Store::Value(value), 0)
+}
+
+/// What a read claims.
+struct Claim {
+    instr: InstrId,
+    value: ValueId,
+    equation: Equation,
+    point: Point,
+    /// Whether a result that is written early lies over it.
+    is_overwritten: bool,
 }
 
 struct Translator<'a> {
@@ -24,13 +35,13 @@ struct Translator<'a> {
     graph: Graph,
     /// The start of the step being built.
     step: u32,
-    reads: Vec<(InstrId, ValueId, Equation, Point)>,
+    reads: Vec<Claim>,
     /// For each value, its instruction, if the block at hand left that out and no read has needed it yet.
     undefined: Vec<Option<InstrId>>,
 }
 
 /// The code must have passed `form`, which found the instructions that are `left_out`.
-pub(super) fn check(program: &Program, code: &Code, left_out: &[InstrId]) -> Result<(), Violation> {
+pub(crate) fn check(program: &Program, code: &Code, left_out: &[InstrId]) -> Result<(), Violation> {
     let undefined = vec![None; program.values.len()];
     let mut translator = Translator { program, graph: Graph::default(), step: 0, reads: Vec::new(), undefined };
     let reached = reached(code);
@@ -54,12 +65,12 @@ pub(super) fn check(program: &Program, code: &Code, left_out: &[InstrId]) -> Res
     translator.connect(code, &reached);
 
     let mut prover = Prover::new(&translator.graph);
-    match translator.reads.iter().find(|&&(_, _, claim, point)| !prover.holds(claim, point)) {
-        Some(&(id, value, ..)) => {
-            Err(Violation { kind: Flaw::WrongValue(program.value(value).name.clone()), at: program.mention(id) })
-        }
-        None => Ok(()),
-    }
+    let Some(refuted) = translator.reads.iter().find(|claim| !prover.holds(claim.equation, claim.point)) else {
+        return Ok(());
+    };
+    let name = program.value(refuted.value).name.clone();
+    let kind = if refuted.is_overwritten { Flaw::EarlyClobber } else { Flaw::WrongValue(name) };
+    Err(Violation { kind, at: program.mention(refuted.instr) })
 }
 
 fn reached(code: &Code) -> Vec<bool> {
@@ -94,6 +105,7 @@ impl Translator<'_> {
         match *line {
             Line::Instr { instr, places } => self.instruction(instr, &code.places[places as usize..], node),
             Line::Recompute { instr, place, .. } => {
+                self.clobber(self.program.instr(instr));
                 self.assign(held(place), self.recipe(instr), self.program.instr(instr).results[0].mask);
             }
             Line::Move { to, from, mask, .. } => self.assign(held(to), held(from), mask),
@@ -108,21 +120,28 @@ impl Translator<'_> {
 
     fn instruction(&mut self, id: InstrId, places: &[Place], node: u32) {
         let instr = self.program.instr(id);
+        let early = || instr.results.iter().zip(places).filter(|(result, _)| result.is_early_clobber);
+        early().for_each(|(result, &place)| self.assign(held(place), GARBAGE, result.mask));
+        self.step = self.graph.end();
         for (read, &place) in instr.reads().zip(&places[instr.results.len()..]) {
-            let claim = Equation { left: named(read.value), right: held(place), mask: read.mask };
-            self.reads.push((id, read.value, claim, Point { node, before: self.step }));
+            let bytes = Bytes::new(place, read.mask);
+            self.reads.push(Claim {
+                instr: id,
+                value: read.value,
+                equation: Equation { left: named(read.value), right: held(place), mask: read.mask },
+                point: Point { node, before: self.step },
+                is_overwritten: early().any(|(result, &place)| Bytes::new(place, result.mask).overlaps(bytes)),
+            });
         }
-        if let Some(source) = self.copied(instr) {
-            let result = &instr.results[0];
+        // The result of a plain `mov` may share its operand's place even while both are live.
+        if let Some(source) = copied(self.program, instr)
+            && let result = &instr.results[0]
+            && self.bytes(result).count() == self.bytes(source).count()
+        {
             self.copy(result, named(result.value), source, named(source.value));
             return self.copy(result, held(places[0]), source, held(places[1]));
         }
-        if instr.kind == OpKind::Writeout {
-            for register in 0..BLEND_REGISTERS {
-                self.assign(Term(Store::Class(RegClass::GENERAL), 16 * register), Term(Store::Garbage, 0), 0xffff);
-            }
-            self.step = self.graph.end();
-        }
+        self.clobber(instr);
         for ((result, &place), number) in instr.results.iter().zip(places).zip(0..) {
             if instr.kind == OpKind::Undef {
                 self.assign(named(result.value), Term(Store::Undefined, 0), result.mask);
@@ -135,14 +154,18 @@ impl Translator<'_> {
         }
     }
 
-    /// The operand of a plain `mov`. Its result may then share its place even while both are live.
-    fn copied<'i>(&self, instr: &'i Instr) -> Option<&'i Access> {
-        let (OpKind::Move, [result], [Operand::Value(source)]) = (instr.kind, &instr.results[..], &instr.operands[..])
-        else {
-            return None;
-        };
-        let is_plain = !self.program.symbol(instr.op).contains('.');
-        (is_plain && self.bytes(result).count() == self.bytes(source).count()).then_some(source)
+    /// Overwrites the registers that an instruction clobbers, in a step that comes between its reads and its results.
+    fn clobber(&mut self, instr: &Instr) {
+        let general = self.program.target.general();
+        // A `writeout` may run a blend shader.
+        let blended = (instr.kind == OpKind::Writeout)
+            .then(|| (general.class, 0..self.program.target.writeout_registers * general.register_bytes));
+        for (class, bytes) in instr.clobbers.iter().map(|each| (each.class, each.bytes.clone())).chain(blended) {
+            for start in bytes.clone().step_by(Mask::BITS as usize) {
+                self.assign(held(Place { class, byte: start as i32 }), GARBAGE, bytes_mask(bytes.end - start));
+            }
+        }
+        self.step = self.graph.end();
     }
 
     /// The bytes of an access, in the order of its lanes.

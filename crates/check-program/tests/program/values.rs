@@ -1,22 +1,12 @@
-//! The program checker can fail: good results are corrupted, and it must object wherever a value read changes.
-
-mod program_support;
+//! Good results are corrupted, and the checker must object wherever a value read changes.
 
 use fastrand::Rng;
-use program_support::{misreads, random_program};
-use regscope_check::program::{Flaw, check};
-use regscope_classic::{CLASSIC, TUNED, compile};
-use regscope_ir::{Code, Line, Place, Program, RegClass};
-use regscope_pipeline::{Settings, Strategy};
-use regscope_trace::Untraced;
+use regscope_check_program::Flaw;
+use regscope_classic::{CLASSIC, TUNED};
+use regscope_ir::{Code, Line, Place, RegClass};
 
-fn compiled(text: &str, strategy: &'static Strategy, registers: u32) -> (Program, Code) {
-    let program = regscope_import::program::parse(text).unwrap();
-    let settings = Settings { registers: Some(registers), ..Settings::new(strategy) };
-    let code = compile(&program, &settings, &mut Untraced, &mut |_| {}).result.unwrap();
-    assert_eq!(check(&program, &code, registers), Ok(()), "{text}");
-    (program, code)
-}
+use crate::oracle::{misreads, random_program};
+use crate::{compile, flaw, flaw_in_lines};
 
 fn pick(code: &Code, random: &mut Rng, suits: impl Fn(usize, &Line) -> bool) -> Option<usize> {
     random.choice((0..code.lines.len()).filter(|&index| suits(index, &code.lines[index])).collect::<Vec<_>>())
@@ -61,30 +51,24 @@ fn it_objects_exactly_where_a_value_read_changes() {
     for case in 0..48 {
         let (target, registers) = [("toy", 5), ("midgard", 2), ("nvidia", 6), ("adreno", 2)][case % 4];
         let text = random_program(random, target);
-        let (program, good) = compiled(&text, [&CLASSIC, &TUNED][case / 4 % 2], registers);
+        let program = regscope_import::program::parse(&text).unwrap();
+        let good = compile(&program, [&CLASSIC, &TUNED][case / 4 % 2], registers);
         assert!(!misreads(&program, &good, random), "{text}");
         for (kind, corrupt) in corruptions.iter().enumerate().cycle().take(15) {
             let mut code = good.clone();
             corrupt(&mut code, random);
-            let verdict = check(&program, &code, registers).map_err(|violation| violation.kind);
+            let verdict = flaw_in_lines(&program, &code, registers);
             let mut is_seen = |paths| (0..paths).any(|_| misreads(&program, &code, random));
             match verdict {
-                Ok(()) => assert!(!is_seen(4), "missed in\n{}", code.listing(&program)),
-                Err(Flaw::WrongValue(_)) => assert!(is_seen(2000), "false alarm in\n{}", code.listing(&program)),
-                Err(ref flaw) => assert_eq!((kind, flaw), (0, &Flaw::Place)),
+                None | Some(Flaw::Delay(_)) => assert!(!is_seen(4), "missed in\n{}", code.listing(&program)),
+                Some(Flaw::WrongValue(_)) => assert!(is_seen(2000), "false alarm in\n{}", code.listing(&program)),
+                Some(ref flaw) => assert_eq!((kind, flaw), (0, &Flaw::Place)),
             }
-            caught[kind] += u32::from(verdict.is_err());
-            harmless += u32::from(verdict.is_ok() && code != good);
+            caught[kind] += u32::from(verdict.is_some());
+            harmless += u32::from(verdict.is_none() && code != good);
         }
     }
     assert!(caught.iter().all(|&count| count >= 5) && harmless >= 5, "{caught:?}, {harmless} harmless");
-}
-
-/// What the checker says of a small program's code after `corrupt`.
-fn flaw(body: &str, corrupt: impl FnOnce(&mut Code)) -> Option<Flaw> {
-    let (program, mut code) = compiled(&format!("program\n{}", body.replace("; ", "\n")), &CLASSIC, 8);
-    corrupt(&mut code);
-    check(&program, &code, 8).err().map(|violation| violation.kind)
 }
 
 #[test]
