@@ -1,10 +1,8 @@
 //! The pipeline, judged by the checker.
 
 use regscope_check::program::check;
-use regscope_classic::compile;
 use regscope_ir::{Access, Packing, Place, Program, Summary, Type, byte_span};
 use regscope_pipeline::{Failure, Settings};
-use regscope_trace::Untraced;
 
 /// A budget in which every instruction fits with all else spilled, each operand taking a power of two.
 pub fn enough_registers(program: &Program) -> u32 {
@@ -34,7 +32,7 @@ pub fn enough_registers(program: &Program) -> u32 {
 
 /// Code that fails its check is a fault.
 pub fn compile_checked(program: &Program, settings: &Settings) -> Result<Summary, Failure> {
-    let compiled = compile(program, settings, &mut Untraced, &mut |_| {});
+    let compiled = settings.run(program);
     let code = compiled.result?;
     if let Err(why) = check(program, &code, compiled.budget) {
         panic!("{why}\n{:?} in {} registers\n{program}\n{}", settings.strategy, compiled.budget, code.listing(program));
