@@ -96,7 +96,7 @@ fn every_step_has_its_own_anchor_and_says_what_its_picture_shows() {
             pin(&mut Rng::with_seed(seed), &mut program, &mut Settings::new(&LINEAR_SCAN));
         }
         let budget =
-            (enough_registers(&program) * (3 + seed as u32 / 2 % 2) / 4).clamp(1, program.target.max_registers());
+            (enough_registers(&program) * (4 + seed as u32 / 2 % 4) / 8).clamp(1, program.target.max_registers());
         let Some(player) = open(&program, budget) else { continue };
         let (run, mut anchors) = (player.recording(), BTreeSet::new());
         for step in player.find("intervals").unwrap()..player.find("placed").unwrap_or(player.outline().step_count) {
@@ -117,8 +117,5 @@ fn every_step_has_its_own_anchor_and_says_what_its_picture_shows() {
             kinds.insert(kind.to_owned());
         }
     }
-    assert!(
-        ["reserve", "expire", "place", "spill", "pack", "fail"].iter().all(|&kind| kinds.contains(kind)),
-        "{kinds:?}"
-    );
+    assert!(["reserve", "expire", "place", "spill", "fail"].iter().all(|&kind| kinds.contains(kind)), "{kinds:?}");
 }

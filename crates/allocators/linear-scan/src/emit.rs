@@ -58,6 +58,20 @@ impl Scan<'_> {
     fn register(&self, value: ValueId) -> Option<Place> {
         self.starts[self.lifetimes.wholes[value.index()]?.index()]
     }
+
+    /// Where a short interval has its operand or its result, if it takes part.
+    fn place_in(&self, id: IntervalId, is_result: bool) -> Option<Place> {
+        let offset = if is_result { self[id].result().offset } else { self[id].offset };
+        Some(self.starts[id.index()]?.plus(-(offset as i32)))
+    }
+
+    /// The place of an access that no short interval serves. If its value has no register in the class that it needs, it
+    /// touches no defined byte, and any register of that class will do.
+    fn own_place(&self, value: ValueId, class: Option<RegClass>) -> Place {
+        let own = self.register(value).filter(|place| class.is_none_or(|class| class == place.class));
+        let ordinary = || self.lifetimes.facts.ordinary_class(self.job.program, value);
+        own.unwrap_or_else(|| Place { class: class.unwrap_or_else(ordinary), byte: 0 })
+    }
 }
 
 impl Writer<'_> {
@@ -93,19 +107,11 @@ impl Writer<'_> {
     fn instr(&mut self, id: InstrId) {
         let (scan, program) = (self.scan, self.scan.job.program);
         let instr = program.instr(id);
-        let accesses = instr.results.iter().map(|result| (result, true)).chain(instr.reads().map(|read| (read, false)));
-        let places = accesses.zip(program.needed_classes(instr)).zip(&mut self.servers).map(
-            |(((access, is_result), class), server)| {
-                let short = server.and_then(|id| Some((&scan[id], scan.starts[id.index()]?)));
-                let own = short.map(|(short, start)| {
-                    start.plus(-(if is_result { short.result().offset } else { short.offset } as i32))
-                });
-                // An access that touches no defined byte has no interval, and any register of the right class will do.
-                let home = scan.register(access.value).filter(|home| class.is_none_or(|class| class == home.class));
-                let ordinary = || -> RegClass { program.target.class_for(program.value(access.value).ty) };
-                own.or(home).unwrap_or_else(|| Place { class: class.unwrap_or_else(ordinary), byte: 0 })
-            },
-        );
+        let accesses = instr.results.iter().chain(instr.reads()).zip(scan.lifetimes.facts.classes(program, instr));
+        let places = accesses.zip(&mut self.servers).enumerate().map(|(position, ((access, class), &server))| {
+            let served = server.and_then(|id| scan.place_in(id, position < instr.results.len()));
+            served.unwrap_or_else(|| scan.own_place(access.value, class))
+        });
         if instr.results.first().is_some_and(|result| scan.lifetimes.recipes[result.value.index()].is_some()) {
             places.for_each(drop);
         } else {

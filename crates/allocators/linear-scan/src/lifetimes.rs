@@ -135,6 +135,22 @@ impl Facts {
             .filter(move |(span, _)| !is_void(span))
     }
 
+    /// For each result and then each read of an instruction, the class that it must be in, if its value's will not do for
+    /// certain. An operand that needs no special class can reach one only if the program puts its value there.
+    pub fn classes<'a>(&'a self, program: &'a Program, instr: &'a Instr) -> impl Iterator<Item = Option<RegClass>> {
+        instr.results.iter().chain(instr.reads()).zip(program.needed_classes(instr)).map(|(access, needed)| {
+            let (value, home) = (program.value(access.value), self.homes[access.value.index()]);
+            let is_out_of_reach = home.is_special() && value.fixed.is_none() && value.class != Some(home);
+            needed.or(is_out_of_reach.then(|| program.target.class_for(value.ty)))
+        })
+    }
+
+    /// The class of an operand that needs no particular one, and whose value has no register of its own.
+    pub fn ordinary_class(&self, program: &Program, value: ValueId) -> RegClass {
+        let home = self.homes[value.index()];
+        if home.is_special() { program.target.class_for(program.value(value).ty) } else { home }
+    }
+
     /// The bytes of a value that are live once `row` and its stores have run.
     pub fn live_after(&self, value: ValueId, row: u32) -> Mask {
         self.ranges.mask(value, Point::store(row).0)

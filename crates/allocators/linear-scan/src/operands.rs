@@ -56,7 +56,7 @@ impl<'a> Operands<'a> {
                 continue;
             }
             classes.clear();
-            classes.extend(program.needed_classes(instr));
+            classes.extend(facts.classes(program, instr));
             // The moves for an operand must come right beside its instruction, and stores must come before a branch.
             let is_plain = classes.iter().all(Option::is_none) && !instr.is_constrained();
             if !(facts.bundles[row as usize].start < row && is_open && is_plain && !instr.kind.is_terminator()) {
@@ -200,8 +200,8 @@ impl<'a> Operands<'a> {
     fn interval(&self, request: &Request, end_row: u32) -> Interval {
         let Job { program, budget, .. } = self.job;
         let &Request { value, mask, loaded, span: (start, end), is_exclusive, .. } = request;
-        let (facts, home) = (program.value(value), self.facts.homes[value.index()]);
-        let class = request.class.unwrap_or(if home.is_special() { program.target.class_for(facts.ty) } else { home });
+        let facts = program.value(value);
+        let class = request.class.unwrap_or_else(|| self.facts.ordinary_class(program, value));
         let (bytes, lane) = (byte_span(mask), facts.ty.lane_bytes());
         let offset = bytes.start - bytes.start % facts.shape.map_or(lane, |shape| shape.align.max(lane));
         let len = (bytes.end - offset).next_multiple_of(lane);
@@ -244,7 +244,7 @@ fn recipes(Job { program, settings, .. }: Job, facts: &Facts) -> Vec<Option<Inst
             is_wanted[result.value.index()] &= is_first && can_repeat;
         }
         // A recomputation writes all of its result, for which a constrained read of a part has no room.
-        let classes = program.needed_classes(instr).skip(instr.results.len());
+        let classes = facts.classes(program, instr).skip(instr.results.len());
         for (read, class) in instr.reads().zip(classes) {
             let fits = class.is_none() || read.mask == facts.defined[read.value.index()];
             is_wanted[read.value.index()] &= fits && instr.kind != OpKind::Phi;
