@@ -67,7 +67,7 @@ impl<'a> Demand<'a> {
         for value in self.values_in(class) {
             self.ranges.segments(value).iter().for_each(|live| add(&mut held, live.start..live.end, live.mask));
         }
-        for exempt in self.exempt.iter().filter(|exempt| self.classes[exempt.value.index()] == Some(class)) {
+        for exempt in self.exempt.iter().filter(|exempt| self.is_in(exempt.value, class)) {
             let segments = self.ranges.segments(exempt.value);
             let earlier = &segments[segments.partition_point(|live| live.start >= exempt.end)..];
             for live in earlier.iter().take_while(|live| live.end > exempt.start) {
@@ -101,8 +101,13 @@ impl<'a> Demand<'a> {
         members
     }
 
+    /// A value of a class that overlaps another takes room in that one too.
+    fn is_in(&self, value: ValueId, class: RegClass) -> bool {
+        self.classes[value.index()].is_some_and(|own| own == class || own.storage() == class)
+    }
+
     fn values_in(&self, class: RegClass) -> impl Iterator<Item = ValueId> {
-        (0..self.classes.len()).filter(move |&index| self.classes[index] == Some(class)).map(ValueId::new)
+        (0..self.classes.len()).map(ValueId::new).filter(move |&value| self.is_in(value, class))
     }
 
     fn instr(&self, row: u32) -> &Instr {
@@ -227,5 +232,12 @@ impl Rows<ValueId> for Demand<'_> {
 
     fn live(&self, value: ValueId, row: u32) -> Mask {
         self.ranges.mask(value, row)
+    }
+
+    fn live_in(&self, value: ValueId, block: BlockId) -> Mask {
+        self.rows_of(block).next().map_or(Mask::MAX, |first| {
+            let reads = self.instr(first).reads().filter(|read| read.value == value);
+            reads.fold(self.live(value, first), |mask, read| mask | read.mask)
+        })
     }
 }

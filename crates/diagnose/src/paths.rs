@@ -24,6 +24,8 @@ pub trait Rows<V> {
     fn phi_reads(&self, block: BlockId) -> Vec<(InstrId, V, Mask)>;
     /// The bytes that are live after a row, or written by it.
     fn live(&self, variable: V, row: u32) -> Mask;
+    /// At least the bytes that are live on entry to a block. It only saves searching.
+    fn live_in(&self, variable: V, block: BlockId) -> Mask;
 }
 
 /// An instruction, and how many others lie on the shortest way to it.
@@ -95,7 +97,7 @@ impl<'a, V: Copy + Eq + Hash> Paths<'a, V> {
             Crossing { found: phis.map(reach).min(), left: mask }
         };
         let onward = |block: BlockId, mask: Mask| {
-            let live = |&next: &BlockId| (next, mask & self.rows.live(variable, rows.rows_of(next).start));
+            let live = |&next: &BlockId| (next, mask & rows.live_in(variable, next));
             self.program.block(block).successors.iter().map(live).collect()
         };
         self.search((block, row + 1..rows.rows_of(block).end, self.rows.live(variable, row)), &cross, &onward)

@@ -54,7 +54,7 @@ pub fn figures(case: &Case) -> Verdict {
     require!(case.cause() != "none" || is_spill_free || case.asks_for_a_spill(), "it spills for no cause");
     let code = result["listing"].as_str().unwrap().lines().map(|line| line.split('#').next().unwrap());
     let words = code.flat_map(|line| line.split(|letter: char| !letter.is_ascii_alphanumeric()));
-    let named = words.filter_map(|word| word.strip_prefix('r')?.parse::<u64>().ok());
+    let named = words.filter_map(|word| word.strip_prefix(['r', 'v'])?.parse::<u64>().ok());
     let used = named.filter(|&register| case.target != "midgard" || register < 26).max().map_or(0, |last| last + 1);
     require!(used <= number(&result["registers"]), "the listing uses {used} registers");
     // A vector keeps its whole place even if only its first lane is ever named.

@@ -64,16 +64,17 @@ pub fn traffic(result: &Value) -> Option<u64> {
     Some(result["spills"].as_u64()? + result["fills"].as_u64()?)
 }
 
-/// The targets take turns, with the four that are not Intel's coming up more often.
+/// The targets take turns, with one of each kind coming up more often.
 fn target(seed: u64) -> &'static str {
     let turn = (seed % (TARGETS.len() as u64 + 8)) as usize;
-    TARGETS[turn.checked_sub(TARGETS.len()).map_or(turn, |extra| extra % 4)].name
+    TARGETS.get(turn).map_or(["toy", "midgard", "adreno", "nvidia"][turn % 4], |target| target.name)
 }
 
 impl Case {
     pub fn small(seed: u64, strategy: &str) -> Option<Self> {
         let (random, target) = (&mut Rng::with_seed(seed), target(seed));
-        let fixed = (random.u32(..4) == 0).then_some(if lanes_in_register(target) == 4 { "r0.z" } else { "r2" });
+        let scalar = if target.starts_with("gfx") { "v2" } else { "r2" };
+        let fixed = (random.u32(..4) == 0).then_some(if lanes_in_register(target) == 4 { "r0.z" } else { scalar });
         Some(Self { is_small: true, ..Self::new(seed, strategy, small_program(random, target, fixed))? })
     }
 
@@ -89,7 +90,7 @@ impl Case {
     fn new(seed: u64, strategy: &str, source: String) -> Option<Self> {
         let (random, target) = (&mut Rng::with_seed(!seed), target(seed));
         let mut options = Options::default().with(Options::TARGET, target).with(Options::STRATEGY, strategy);
-        if target == "adreno" && random.bool() {
+        if target.starts_with("adreno") && random.bool() {
             options.set(Options::WHAT_IF, "unscheduled");
         }
         if random.u32(..4) == 0 {
@@ -157,7 +158,7 @@ impl Case {
     }
 
     pub fn is_scheduled(&self) -> bool {
-        self.target == "adreno" && !self.options.what_ifs().any(|words| words == "unscheduled")
+        self.target.starts_with("adreno") && !self.options.what_ifs().any(|words| words == "unscheduled")
     }
 
     pub fn asks_for_a_spill(&self) -> bool {

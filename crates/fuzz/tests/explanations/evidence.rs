@@ -15,7 +15,8 @@ impl Case {
             |op: &str| ["tex", "sam", "load", "ld", "st", "atomic"].iter().any(|start| op.starts_with(start));
         let mut special = self.program.instrs().filter(|instr| is_special(&instr.op));
         match self.target {
-            "toy" => true,
+            "toy" | "adreno-6xx" => true,
+            amd if amd.starts_with("gfx") => true,
             "midgard" => !special.any(|instr| instr.reads.iter().chain(&instr.writes).any(|access| access.0 == index)),
             "adreno" => value.lane_bytes >= 4,
             _ => !value.is_bool,

@@ -14,7 +14,7 @@ pub struct Packing<'a> {
 
 /// How many 32-bit lanes a general register has.
 pub fn lanes_in_register(target: &str) -> u32 {
-    if ["midgard", "adreno"].contains(&target) { 4 } else { 1 }
+    if target == "midgard" || target.starts_with("adreno") { 4 } else { 1 }
 }
 
 impl<'a> Packing<'a> {
@@ -48,6 +48,8 @@ impl<'a> Packing<'a> {
             (Some((register, lane)), _) => *start == register * width + lane,
             (_, "midgard") => start % 4 + value.lanes <= 4,
             (_, "nvidia") => start.is_multiple_of(value.lanes.next_power_of_two()),
+            (_, "gfx90a" | "gfx942" | "gfx950") => value.lanes == 1 || start.is_multiple_of(2),
+            (_, amd) if amd.starts_with("gfx") => true,
             _ => start % 16 + value.lanes <= 16,
         };
         (0..(registers * width + 1).saturating_sub(value.lanes)).filter(suits).collect()

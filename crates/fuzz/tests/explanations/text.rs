@@ -83,8 +83,8 @@ impl Program {
         let ty = result[name.len()..].strip_prefix(':').map_or("f32", |rest| rest.split(['.', ' ']).next().unwrap());
         let (lane, lanes) = ty.split_once("vec").unwrap_or((ty, "1"));
         let bits: u32 = lane.trim_start_matches(char::is_alphabetic).parse().unwrap_or(32);
-        let fixed = result.split_once("fixed(r").map(|(_, place)| {
-            let place = place.trim_end_matches(')');
+        let fixed = result.split_once("fixed(").map(|(_, place)| {
+            let place = place[1..].trim_end_matches(')');
             let (register, lane) = place.split_once('.').unwrap_or((place, "x"));
             (register.parse().unwrap(), "xyzw".find(lane).unwrap() as u32)
         });

@@ -43,4 +43,9 @@ impl Rows<RangeId> for Crowding<'_> {
     fn live(&self, range: RangeId, row: u32) -> Mask {
         self.round.sheet.mask(range, row)
     }
+
+    /// A block's first row is its label.
+    fn live_in(&self, range: RangeId, block: BlockId) -> Mask {
+        self.live(range, self.rows_of(block).start)
+    }
 }

@@ -41,7 +41,7 @@ impl Run {
             Proposal::Widest => "Place wide values first.".into(),
             Proposal::Longest => "Place long-lived values first.".into(),
             Proposal::First(value) => format!("Place {} first.", name(value)),
-            Proposal::Choose(control, index) => format!("Use the {} {}.", control.values[*index], control.label),
+            Proposal::Choose(control, index) => format!("Set the {} to {}.", control.label, control.values[*index]),
             Proposal::Victim(value) => format!("Spill {} instead.", name(value)),
             Proposal::Unscheduled => "Keep the written order of instructions.".into(),
             Proposal::Move { line, after } => {
