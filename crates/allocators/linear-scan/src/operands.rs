@@ -24,12 +24,16 @@ pub(crate) struct Operands<'a> {
     pub recipes: Vec<Option<InstrId>>,
     /// Those of the site at hand.
     requests: Vec<Request>,
+    /// For each value, the last of them that is for it.
+    latest: Vec<Option<usize>>,
 }
 
 /// Accesses of one site that share a short interval.
 #[derive(Clone, Copy)]
 struct Request {
     value: ValueId,
+    /// The request before it for the same value.
+    previous: Option<usize>,
     class: Option<RegClass>,
     /// Where the value must be.
     fixed: Option<Place>,
@@ -49,7 +53,16 @@ impl<'a> Operands<'a> {
     pub fn new(job: Job<'a>, order: &[InstrId], facts: &'a Facts) -> Self {
         let program = job.program;
         let (intervals, sites, servers, requests) = Default::default();
-        let mut operands = Self { job, facts, intervals, sites, servers, recipes: recipes(job, facts), requests };
+        let mut operands = Self {
+            job,
+            facts,
+            intervals,
+            sites,
+            servers,
+            recipes: recipes(job, facts),
+            requests,
+            latest: vec![None; program.values.len()],
+        };
         let (mut rows, mut is_open, mut classes) = (0..0, false, Vec::new());
         for (row, instr) in (0..).zip(order).map(|(row, &id)| (row, program.instr(id))) {
             if instr.kind == OpKind::Phi {
@@ -119,11 +132,9 @@ impl<'a> Operands<'a> {
             return None;
         }
         // A read of what the same bundle wrote shares the interval of the write. Other reads share one of their own.
-        let is_alike =
-            |other: &Request| (other.value, other.class, other.fixed, other.tie) == (value, class, fixed, None);
-        let with_write = self.requests.iter().position(|other| is_alike(other) && other.written & mask != 0);
-        let shared =
-            with_write.or_else(|| self.requests.iter().position(|other| is_alike(other) && other.written == 0));
+        let is_alike = |other: &Request| (other.class, other.fixed, other.tie) == (class, fixed, None);
+        let with_write = self.find(value, |other| is_alike(other) && other.written & mask != 0);
+        let shared = with_write.or_else(|| self.find(value, |other| is_alike(other) && other.written == 0));
         let index =
             shared.filter(|_| !is_tied).unwrap_or_else(|| self.request(value, class, fixed, Point::read(first_row)));
         let request = &mut self.requests[index];
@@ -142,10 +153,7 @@ impl<'a> Operands<'a> {
             return None;
         }
         let start = if result.is_early_clobber { Point::read(row) } else { Point::write(row) };
-        let shared = self
-            .requests
-            .iter()
-            .position(|other| other.value == result.value && other.written != 0 && other.tie.is_none());
+        let shared = self.find(result.value, |other| other.written != 0 && other.tie.is_none());
         let index = shared.unwrap_or_else(|| self.request(result.value, class, result.fixed_place(), start));
         let request = &mut self.requests[index];
         request.mask |= result.mask;
@@ -161,10 +169,17 @@ impl<'a> Operands<'a> {
         request.is_copied = tie != Tie { value: request.value, offset: byte_span(request.mask).start };
     }
 
+    fn find(&self, value: ValueId, is_it: impl Fn(&Request) -> bool) -> Option<usize> {
+        let mut own = std::iter::successors(self.latest[value.index()], |&index| self.requests[index].previous);
+        own.find(|&index| is_it(&self.requests[index]))
+    }
+
     fn request(&mut self, value: ValueId, class: Option<RegClass>, fixed: Option<Place>, start: Point) -> usize {
         let (span, tie) = ((start, start), None);
+        let previous = self.latest[value.index()].replace(self.requests.len());
         self.requests.push(Request {
             value,
+            previous,
             class,
             fixed,
             mask: 0,
@@ -190,7 +205,7 @@ impl<'a> Operands<'a> {
         for index in 0..self.requests.len() {
             self.intervals.push(self.interval(&self.requests[index], rows.end));
         }
-        self.requests.clear();
+        self.requests.drain(..).for_each(|request| self.latest[request.value.index()] = None);
         if !rows.is_empty() {
             self.sites.push(Site { rows, shorts: first..self.intervals.len() as u32 });
         }

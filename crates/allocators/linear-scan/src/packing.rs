@@ -27,9 +27,11 @@ impl Scan<'_> {
             let (group, span) = self.group(id, &bundle);
             let ended = self.expired.iter().rev().take_while(|&&other| self[other].span.end > span.start);
             let is_near = |other: &IntervalId| {
+                // A short interval is outside the group only if it inherited its place from a value of another class.
+                let is_in_group = self[*other].is_short() && self[*other].class.storage() == self[id].class.storage();
                 let start =
                     self.starts[other.index()].filter(|start| start.class.storage() == self[id].class.storage());
-                start.is_some() && common(&span, &self[*other].span).is_some() && !group.contains(other)
+                start.is_some() && common(&span, &self[*other].span).is_some() && !is_in_group
             };
             let wholes = self.active.iter().chain(ended).copied().filter(|&other| !self[other].is_short());
             let mut others: Vec<_> = wholes.chain(self.movable(&bundle)).filter(is_near).collect();
@@ -39,7 +41,8 @@ impl Scan<'_> {
                 .filter(|&other| !self.is_pinned(other))
                 .max_by_key(|&other| self[other].span.end);
             let old: Vec<_> = group.iter().map(|member| self.starts[member.index()].take()).collect();
-            let is_packed = self.search(&group, &mut others, &mut MOST_RETREATS.clone());
+            let mut retreats = MOST_RETREATS;
+            let is_packed = self.search(&group, &mut others, &mut retreats);
             for (&member, old) in group.iter().zip(old) {
                 let new = std::mem::replace(&mut self.starts[member.index()], old);
                 if let Some(start) = new.filter(|_| is_packed && new != old) {

@@ -6,6 +6,7 @@ mod book;
 mod constraints;
 mod explanations;
 mod limits;
+mod linear_scan;
 mod links;
 mod manual;
 mod pasted;
