@@ -133,7 +133,7 @@ fn scheduled(data: &Path) -> Outcome {
         print!("{name:<58} {replayed:>12} {ours:>12}");
         if let Some((problem, nodes)) = problems.get(name) {
             let mesa = tuples(&regscope_import::lcra::read(problem)?.problem, &|node| node.0);
-            let ours = our_tuples(&regscope_import::program::read(document, None)?, *nodes)?;
+            let ours = our_tuples(&regscope_import::program::read_any(document, None)?, *nodes)?;
             let counts = [mesa.len(), mesa.difference(&ours).count(), ours.difference(&mesa).count()];
             print!(" {:>8} {:>7} {:>7}", counts[0], counts[1], counts[2]);
             totals = std::array::from_fn(|index| totals[index] + counts[index]);

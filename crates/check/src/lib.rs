@@ -1,8 +1,6 @@
-//! Verifiers that share no logic with the engines.
+//! Verifiers of the labs' engines, which share no logic with them.
 
 pub mod banks;
 pub mod copies;
 pub mod lcra;
 pub mod schedule;
-
-pub use regscope_check_program as program;

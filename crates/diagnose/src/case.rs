@@ -27,7 +27,7 @@ pub fn checked_summary(program: &Program, settings: &Settings) -> Result<Result<
         Ok(code) => code,
         Err(failure) => return Ok(Err(failure.message(program, budget))),
     };
-    regscope_check::program::check(program, &code, budget).map_err(|violation| violation.to_string())?;
+    regscope_check_program::check(program, &code, budget).map_err(|violation| violation.to_string())?;
     Ok(Ok(code.summary))
 }
 

@@ -1,6 +1,6 @@
 //! The pipeline, judged by the checker.
 
-use regscope_check::program::check;
+use regscope_check_program::check;
 use regscope_ir::{Access, Packing, Place, Program, Summary, Type, byte_span};
 use regscope_pipeline::{Failure, Settings};
 

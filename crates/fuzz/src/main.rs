@@ -10,7 +10,6 @@ use regscope_classic::{CLASSIC, TUNED};
 use regscope_fuzz::{
     compile_checked, constrained_program, mangle, random_options, random_program, read_lesson, read_link, tour,
 };
-use regscope_import::mesa_log::is_stage;
 use regscope_import::{Document, Reader, Syntax};
 use regscope_ir::TARGETS;
 use regscope_lcra::SpillRule;
@@ -62,7 +61,7 @@ fn open(random: &mut Rng, bytes: &[u8]) -> Corpus {
 fn part_of(document: &Document) -> &'static str {
     match (document.syntax, document.lab) {
         _ if let Some(language) = document.shader => language.name(),
-        _ if is_stage(document) => "mesa-log",
+        (Syntax::Compiled(name), _) => name,
         (Syntax::Json(_), _) => "json",
         (Syntax::Foreign, Lab::Lcra) => "dimacs",
         (Syntax::Foreign, _) => "dump",

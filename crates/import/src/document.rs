@@ -28,7 +28,9 @@ pub enum Syntax {
     Text,
     /// With its `format`.
     Json(&'static str),
-    /// Another tool's text that the lab recognizes: a DIMACS graph, a dump or a shader.
+    /// One function of a compiler's output, with the name of its entry in the table of readers.
+    Compiled(&'static str),
+    /// Another tool's text that the lab recognizes: a DIMACS graph, a register dump or a shader.
     Foreign,
 }
 
@@ -46,6 +48,11 @@ impl Document {
             .map_err(|refused| refused.why)
     }
 
+    /// Whether it is a program that a compiler printed, as a log or as JSON.
+    pub fn is_compiled(&self) -> bool {
+        self.lab == Lab::Program && matches!(self.syntax, Syntax::Compiled(_) | Syntax::Json(_))
+    }
+
     /// The input's `id` as people read it.
     pub fn name(&self) -> Option<String> {
         self.id.as_deref().map(|id| serde_json::from_str(id.get()).unwrap_or_else(|_| id.get().into()))
@@ -59,7 +66,7 @@ impl Document {
     /// The lines of [`Document::as_written`], with their numbers in the file.
     pub(crate) fn written_lines(&self) -> impl Iterator<Item = (&str, u32)> {
         // Results cite the lines of a text form or of a log, so those keep their numbers.
-        let start = if self.syntax == Syntax::Text || crate::mesa_log::is_stage(self) { 1 } else { self.first_line };
+        let start = if matches!(self.syntax, Syntax::Text | Syntax::Compiled(_)) { 1 } else { self.first_line };
         let lines = (start..self.first_line).map(|_| "").chain(self.text.lines()).zip(start..);
         lines.map(|(line, number)| (self.margins.line(number).unwrap_or(line), number))
     }

@@ -15,9 +15,9 @@ mod sniff;
 mod spelling;
 
 pub mod banks;
+pub mod compiled;
 pub mod copies;
 pub mod lcra;
-pub mod mesa_log;
 pub mod program;
 pub mod schedule;
 

@@ -1,12 +1,13 @@
 //! Tells what an input is from its content.
 
+use regscope_dumps::FORMATS;
 use regscope_scene::Lab;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use crate::document::parse_json;
 use crate::pasted::{Margins, is_prose, odd_character};
-use crate::{Cursor, Diagnostic, Document, Refused, Syntax, banks, lcra, mesa_log, shader, spelling};
+use crate::{Cursor, Diagnostic, Document, Refused, Syntax, banks, compiled, lcra, shader, spelling};
 
 const JSON_FORMATS: [(&str, Lab); 6] = [
     ("lcra", Lab::Lcra),
@@ -20,9 +21,13 @@ const JSON_FORMATS: [(&str, Lab); 6] = [
 /// How far down a misspelt keyword is looked for.
 const MOST_TITLE_LINES: usize = 4;
 
-pub(crate) const WHAT_WE_READ: &str = "Regscope reads text that starts with `program`, `lcra`, `banks`, `schedule` or `copies`; \
-    JSON objects with a `format`; SPIR-V, WGSL and GLSL shaders; Mesa's Midgard logs \
-    (`MIDGARD_MESA_DEBUG=shaders`); DIMACS graphs; and nGEN register dumps";
+pub(crate) fn what_we_read() -> String {
+    let compilers = FORMATS.map(|format| format.description).join("; ");
+    format!(
+        "Regscope reads text that starts with `program`, `lcra`, `banks`, `schedule` or `copies`; JSON objects with a \
+        `format`; SPIR-V, WGSL and GLSL shaders; {compilers}; DIMACS graphs; and nGEN register dumps"
+    )
+}
 
 #[derive(Deserialize)]
 struct Header {
@@ -46,8 +51,8 @@ pub(crate) fn json(text: String, first_line: u32) -> Result<Document, Refused> {
 
 /// The inputs in a file that is not JSON.
 pub(crate) fn text(mut text: String) -> Result<Vec<Document>, Diagnostic> {
-    if let Some(stages) = mesa_log::stages(&text)? {
-        return Ok(stages);
+    if let Some(functions) = compiled::functions(&text)? {
+        return Ok(functions);
     }
     let mut margins = Margins::default();
     margins.set_fences_aside(&mut text);
@@ -109,7 +114,7 @@ fn unknown(text: &str, first: Cursor) -> Diagnostic {
     Cursor::lines(text, 1).take(MOST_TITLE_LINES).find_map(slip).unwrap_or_else(|| {
         let odd = odd_character(text.matches('\0').next().unwrap_or(first.peek().text));
         let cause = odd.map_or(String::new(), |odd| format!(": {odd}"));
-        Diagnostic::new(format!("cannot tell what this input is{cause}. {WHAT_WE_READ}")).at(first.peek().place())
+        Diagnostic::new(format!("cannot tell what this input is{cause}. {}", what_we_read())).at(first.peek().place())
     })
 }
 

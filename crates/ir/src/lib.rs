@@ -4,6 +4,7 @@
 //! touches, so `%v.x = …` followed by `%v.y = …` is two writes of one value. Phis are allowed beside such values.
 
 mod budget;
+mod builder;
 mod class;
 mod code;
 mod constraint;
@@ -21,6 +22,7 @@ mod targets;
 mod types;
 
 pub use budget::RegisterCounts;
+pub use builder::Builder;
 pub use class::{ClassInfo, ClassKind, Pool, RegClass};
 pub use code::{Cause, Code, CodeBlock, Line, Origin, SpillId, Summary};
 pub use constraint::{Clobber, Constraint};

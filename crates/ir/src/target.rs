@@ -16,8 +16,7 @@ pub struct Target {
     pub thread_steps: &'static [(u32, u32)],
     /// What the vendor calls one of those threads.
     pub thread_noun: &'static str,
-    /// Whether the compiler must space dependent instructions apart, and so schedules them.
-    pub has_delays: bool,
+    /// Set if the compiler must space dependent instructions apart, and so schedules them.
     pub delays: Option<Delays>,
     /// Whether a cycle of copies is undone by swaps even when a register is free.
     pub prefers_swaps: bool,

@@ -63,7 +63,6 @@ const PLAIN: Target = Target {
     packing: Packing::Consecutive,
     thread_steps: &[],
     thread_noun: "thread",
-    has_delays: false,
     delays: None,
     prefers_swaps: false,
     banks: None,
@@ -105,7 +104,6 @@ pub static ADRENO: Target = Target {
     default_registers: 48,
     thread_steps: &[(12, 16), (13, 14), (16, 12), (19, 10), (24, 8), (32, 6), (48, 4)],
     thread_noun: "wave",
-    has_delays: true,
     delays: Some(Delays { arithmetic: 3, addend: 1, multiply_adds: &["mad", "fma"], other_units: 6, address: 6 }),
     ..PLAIN
 };

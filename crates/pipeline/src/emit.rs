@@ -117,9 +117,7 @@ impl<'a> Emitter<'a> {
         let program = self.job.program;
         debug_assert_eq!(self.code.blocks.len(), program.blocks.len(), "every block has ended");
         self.code.blocks.append(&mut self.splits);
-        if program.target.has_delays {
-            insert_nops(program, &mut self.code);
-        }
+        insert_nops(program, &mut self.code);
         let (code, mut summary) = (&self.code, self.code.summary);
         summary.instructions = (code.blocks.len() - program.blocks.len()) as u32;
         for line in &code.lines {

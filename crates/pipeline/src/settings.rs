@@ -26,7 +26,7 @@ impl Scheduler {
 
     /// Whether a program is left to the scheduler. One that a compiler has scheduled or bundled is not.
     pub fn applies_to(program: &Program) -> bool {
-        program.target.has_delays && !program.scheduled && !program.instrs.iter().any(|instr| instr.joins_bundle)
+        program.target.delays.is_some() && !program.scheduled && !program.instrs.iter().any(|instr| instr.joins_bundle)
     }
 }
 

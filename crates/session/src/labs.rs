@@ -1,18 +1,19 @@
 //! The table of labs that can be stepped through. A WebAssembly module holds the code of only those that it names.
 
-use regscope_import::mesa_log::is_stage;
 use regscope_import::{Diagnostic, Document};
 use regscope_scene::{Difficulty, Lab, Options};
 use regscope_views::Recording;
 
 use crate::allocators::{self, Recorder};
-use crate::{Host, banks, copies, following, lcra, mesa_log, program, schedule, shader};
+use crate::{Host, banks, compiled, copies, following, lcra, program, schedule, shader};
 
 pub(crate) type Recorded = Result<Box<dyn Recording>, Diagnostic>;
 
 #[derive(Clone, Copy)]
 pub struct Runner {
     pub(crate) lab: Lab,
+    /// Whether it takes the documents that a compiler printed, in place of the rest of its lab's.
+    reads_compiled: bool,
     /// Runs an input with the recording sink, and checks the result.
     pub(crate) record: fn(&Document, &Options, &[Recorder], &mut Host) -> Recorded,
     /// The allocators that it can record a program with.
@@ -27,6 +28,7 @@ pub const PROGRAM: Runner = program(&allocators::RECORDERS);
 pub const fn program(allocators: &'static [Recorder]) -> Runner {
     Runner {
         lab: Lab::Program,
+        reads_compiled: false,
         record: record_program,
         allocators,
         subjects: Some(following::program::subjects),
@@ -34,8 +36,19 @@ pub const fn program(allocators: &'static [Recorder]) -> Runner {
     }
 }
 
+/// Compilers' output and `midgard-program` JSON. No other runner links their readers.
+pub const COMPILED: Runner = Runner {
+    reads_compiled: true,
+    record: compiled::record,
+    subjects: Some(following::program::subjects_of_compiled),
+    ..PROGRAM
+};
+/// The figures' WebAssembly module that holds [`COMPILED`].
+const COMPILED_MODULE: &str = "program";
+
 pub const LCRA: Runner = Runner {
     lab: Lab::Lcra,
+    reads_compiled: false,
     record: |document, options, _, host| lcra::record(document, options, host),
     allocators: &[],
     subjects: Some(|document, options, _, host| following::lcra::subjects(document, options, host)),
@@ -43,6 +56,7 @@ pub const LCRA: Runner = Runner {
 };
 pub const BANKS: Runner = Runner {
     lab: Lab::Banks,
+    reads_compiled: false,
     record: |document, options, _, host| banks::record(document, options, host),
     allocators: &[],
     subjects: None,
@@ -50,6 +64,7 @@ pub const BANKS: Runner = Runner {
 };
 pub const SCHEDULE: Runner = Runner {
     lab: Lab::Schedule,
+    reads_compiled: false,
     record: |document, options, _, host| schedule::record(document, options, host),
     allocators: &[],
     subjects: None,
@@ -57,12 +72,13 @@ pub const SCHEDULE: Runner = Runner {
 };
 pub const COPIES: Runner = Runner {
     lab: Lab::Copies,
+    reads_compiled: false,
     record: |document, options, _, host| copies::record(document, options, host),
     allocators: &[],
     subjects: None,
     generate: copies::exercise,
 };
-pub const ALL: [Runner; 5] = [PROGRAM, LCRA, BANKS, SCHEDULE, COPIES];
+pub const ALL: [Runner; 6] = [PROGRAM, COMPILED, LCRA, BANKS, SCHEDULE, COPIES];
 
 impl Runner {
     pub(crate) fn of(lab: Lab) -> Self {
@@ -71,6 +87,13 @@ impl Runner {
 
     pub(crate) fn among(runners: &[Self], lab: Lab) -> Option<Self> {
         runners.iter().copied().find(|runner| runner.lab == lab)
+    }
+
+    /// The one of `runners` that takes a document, or else the name of the module that has it.
+    pub(crate) fn taking(runners: &[Self], document: &Document) -> Result<Self, &'static str> {
+        let takes = |runner: &&Self| runner.lab == document.lab && runner.reads_compiled == document.is_compiled();
+        let module = if document.is_compiled() { COMPILED_MODULE } else { document.lab.keyword() };
+        runners.iter().find(takes).copied().ok_or(module)
     }
 
     /// The module to turn to, if the options ask for an allocator that this runner lacks.
@@ -88,7 +111,6 @@ impl Runner {
 fn record_program(document: &Document, options: &Options, allocators: &[Recorder], host: &mut Host) -> Recorded {
     match document.shader {
         Some(language) => shader::record(document, language, options, allocators, host),
-        None if is_stage(document) => mesa_log::record(document, options, allocators, host),
         None => program::record(document, options, allocators, host),
     }
 }

@@ -13,9 +13,9 @@ mod report;
 mod server;
 
 mod banks;
+mod compiled;
 mod copies;
 mod lcra;
-mod mesa_log;
 mod program;
 mod schedule;
 mod shader;
@@ -23,7 +23,6 @@ mod shader;
 pub use following::typed_what_if;
 pub use host::Host;
 pub use player::Player;
-use regscope_import::mesa_log::is_stage;
 use regscope_import::{Diagnostic, Document};
 use regscope_scene::{Difficulty, Lab, Options};
 pub use report::Report;
@@ -34,7 +33,7 @@ pub fn run(document: &Document, options: &Options, host: &mut Host) -> Result<Re
     following::refuse_unusable(document, options)?;
     match document.lab {
         _ if let Some(language) = document.shader => shader::report(run, document, language, options, host),
-        _ if is_stage(document) => mesa_log::run(document, options, host),
+        _ if document.is_compiled() => compiled::run(document, options, host),
         Lab::Program => program::run(document, options, host),
         Lab::Lcra => lcra::run(document, options, host),
         Lab::Banks => banks::run(document, options, host),
@@ -48,7 +47,7 @@ pub fn explain(document: &Document, options: &Options, host: &mut Host) -> Resul
     following::refuse_unusable(document, options)?;
     match document.lab {
         _ if let Some(language) = document.shader => shader::report(explain, document, language, options, host),
-        _ if is_stage(document) => mesa_log::explain(document, options, host),
+        _ if document.is_compiled() => compiled::explain(document, options, host),
         Lab::Program => program::explain(document, options, host),
         Lab::Lcra => lcra::explain(document, options, host),
         Lab::Banks => banks::explain(document, options, host),

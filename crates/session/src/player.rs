@@ -7,7 +7,7 @@ use regscope_scene::{
 };
 use regscope_views::Recording;
 
-use crate::labs::Runner;
+use crate::labs::{self, Runner};
 use crate::{Host, following, options};
 
 const MOST_MATCHES: usize = 12;
@@ -22,7 +22,8 @@ pub struct Player {
 
 impl Player {
     pub fn new(document: &Document, options: &Options, host: &mut Host) -> Result<Self, Diagnostic> {
-        Self::by(Runner::of(document.lab), document, options, host)
+        let runner = Runner::taking(&labs::ALL, document).expect("the table has a runner for every document");
+        Self::by(runner, document, options, host)
     }
 
     pub(crate) fn by(

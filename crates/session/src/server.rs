@@ -44,9 +44,9 @@ impl Server {
             Request::Open { source, options } => {
                 limits::INPUT_BYTES.check(source.len())?;
                 let picked = Picked::from(&source, &options)?;
-                let lab = picked.document.lab;
-                let Some(runner) = Runner::among(self.labs, lab) else {
-                    return Ok(Reply::Elsewhere(lab.keyword().into()));
+                let runner = match Runner::taking(self.labs, &picked.document) {
+                    Ok(runner) => runner,
+                    Err(module) => return Ok(Reply::Elsewhere(module.into())),
                 };
                 if let Some(module) = runner.elsewhere(&options) {
                     return Ok(Reply::Elsewhere(module.into()));

@@ -22,7 +22,7 @@ fn case(target: &str, registers: u32, strategy: &'static Strategy, body: &str) -
     let program = parse(&text).unwrap();
     let compiled = compile(&program, &Settings::new(strategy), &mut Untraced, &mut |_| {});
     if let Ok(code) = &compiled.result {
-        regscope_check::program::check(&program, code, registers)
+        regscope_check_program::check(&program, code, registers)
             .unwrap_or_else(|why| panic!("{why}\n{}", code.listing(&program)));
     }
     Case { program, compiled }
@@ -161,7 +161,7 @@ fn spilled_phis_exchange_with_two_one_or_no_free_registers() {
             |name| regscope_ir::ValueId::new(case.program.values.iter().position(|value| value.name == name).unwrap());
         let settings = Settings { spill: vec![named("x"), named("y")], ..Settings::new(&CLASSIC) };
         case.compiled = compile(&case.program, &settings, &mut Untraced, &mut |_| {});
-        regscope_check::program::check(&case.program, case.code(), registers).unwrap();
+        regscope_check_program::check(&case.program, case.code(), registers).unwrap();
         assert_eq!(case.code().lines_of(&case.code().blocks[3]).len(), operations);
     }
 }
@@ -309,7 +309,7 @@ fn an_index_recomputed_into_the_address_register_displaces_the_one_there() {
     let program = parse(text).unwrap();
     let settings = Settings { recompute: vec![regscope_ir::ValueId(0)], ..Settings::new(&CLASSIC) };
     let code = compile(&program, &settings, &mut Untraced, &mut |_| {}).result.unwrap();
-    regscope_check::program::check(&program, &code, program.target.max_registers()).unwrap();
+    regscope_check_program::check(&program, &code, program.target.max_registers()).unwrap();
     let recomputed = code.lines.iter().position(|line| matches!(line, Line::Recompute { .. })).unwrap();
     assert_eq!(code.lines[recomputed + 1], Line::Nop(6));
 }

@@ -14,10 +14,10 @@ pub mod words;
 pub mod banks;
 pub mod classic;
 pub mod common;
+pub mod compiled;
 pub mod copies;
 pub mod lcra;
 pub mod linear_scan;
-pub mod mesa_log;
 pub mod schedule;
 pub mod shader;
 

@@ -151,7 +151,7 @@ fn it_decides_as_the_paper_does_until_a_short_interval_forces_a_spill() {
         let program = regscope_import::program::parse(&text).unwrap_or_else(|why| panic!("{why}\n{text}"));
         let mut events = Vec::new();
         let scanned = compile::<LinearScan>(&program, &Settings::new(&LINEAR_SCAN), &mut events, &mut |_| {});
-        regscope_check::program::check(&program, scanned.result.as_ref().unwrap(), registers).unwrap();
+        regscope_check_program::check(&program, scanned.result.as_ref().unwrap(), registers).unwrap();
         let ((found, is_whole), expected) = (decisions(&scanned, &events), paper(sample.intervals(), registers));
         assert_eq!(found, expected[..if is_whole { expected.len() } else { found.len() }], "seed {seed}\n{text}");
         whole_runs_with_spills += u32::from(is_whole && !scanned.spills.is_empty());

@@ -77,7 +77,7 @@ pub fn corpus(data: &Path) -> Result<(), Box<dyn Error>> {
     let (mut rows, mut in_one_round) = (Vec::new(), 0);
     println!("{:<58} {:>9} {:>9} {:>9}", "spills + fills", "Mesa", "classic", "tuned");
     for document in &programs {
-        let program = regscope_import::program::read(document, None)?;
+        let program = regscope_import::program::read_any(document, None)?;
         let (name, compiled) = (&program.title, compile(&program, &CLASSIC));
         let (classic, tuned) = (checked(&program, &compiled)?, checked(&program, &compile(&program, &TUNED))?);
         if tuned.threads < classic.threads || tuned.traffic() > classic.traffic() {

@@ -25,6 +25,6 @@ fn compile(program: &Program, strategy: &'static Strategy) -> Compiled {
 fn checked(program: &Program, compiled: &Compiled) -> Result<Summary, Box<dyn Error>> {
     let about = |why: String| format!("{}: {why}", program.title);
     let code = compiled.result.as_ref().map_err(|failure| about(failure.message(program, compiled.budget)))?;
-    regscope_check::program::check(program, code, compiled.budget).map_err(|violation| about(violation.to_string()))?;
+    regscope_check_program::check(program, code, compiled.budget).map_err(|violation| about(violation.to_string()))?;
     Ok(code.summary)
 }

@@ -92,7 +92,7 @@ fn scaling() {
 fn largest(data: &Path) -> Result<(), Box<dyn Error>> {
     let documents = documents(&data.join(PROGRAMS))?;
     let document = documents.iter().max_by_key(|document| document.text.len()).ok_or("there are no programs")?;
-    let program = regscope_import::program::read(document, None)?;
+    let program = regscope_import::program::read_any(document, None)?;
     println!("\n{}: {} values, {} instructions", program.title, program.values.len(), program.instrs.len());
     for (name, strategy) in STRATEGIES {
         let compiled = compile(&program, strategy);

@@ -45,7 +45,7 @@ pub fn read(document: &Document, target: Option<&str>, registers: Option<u32>) -
     let hardware = hardware::of_target(target)?;
     let mut listing = match document.syntax {
         Syntax::Json(_) => json::read(document, hardware)?,
-        Syntax::Text | Syntax::Foreign => text::read(document, hardware)?,
+        Syntax::Text | Syntax::Foreign | Syntax::Compiled(_) => text::read(document, hardware)?,
     };
     if let Some(count) = registers {
         listing.script.register_count = register_count(count).map_err(Diagnostic::new)?;

@@ -70,7 +70,7 @@ pub fn read(document: &Document) -> Result<Input, Diagnostic> {
     let problem = match document.syntax {
         Syntax::Json("copies") => Problem::Physical(json::physical(document)?),
         Syntax::Json(_) => Problem::Virtual(json::virtuals(document)?),
-        Syntax::Text | Syntax::Foreign => return text::read(document),
+        Syntax::Text | Syntax::Foreign | Syntax::Compiled(_) => return text::read(document),
     };
     Ok(Input { problem, places: Vec::new() })
 }

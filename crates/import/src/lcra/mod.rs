@@ -34,6 +34,6 @@ pub fn read(document: &Document) -> Result<NamedProblem, Diagnostic> {
     match document.syntax {
         Syntax::Text => text::read(document),
         Syntax::Json(_) => json::read(document),
-        Syntax::Foreign => dimacs::read(document),
+        Syntax::Foreign | Syntax::Compiled(_) => dimacs::read(document),
     }
 }

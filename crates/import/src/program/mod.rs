@@ -12,7 +12,7 @@ mod unreachable;
 
 use regscope_ir::{OpKind, Program, Target};
 
-use crate::{Diagnostic, Document, Syntax, mesa_log};
+use crate::{Diagnostic, Document, Syntax, compiled};
 
 /// Results that are written together are kept apart pair by pair, so their number is bounded.
 const MOST_IN_BUNDLE: usize = 16;
@@ -20,24 +20,34 @@ const BUNDLE_LIMIT: &str = "this is past the limit of 16 instructions in a bundl
 const MOST_RESULTS: usize = 1024;
 const RESULTS_LIMIT: &str = "this is past the limit of 1,024 results of one instruction";
 
-/// Reads a program. A `target` given here takes the place of the program's own.
+/// Reads a program in the text form. A `target` given here takes the place of the program's own.
 pub fn read(document: &Document, target: Option<&'static Target>) -> Result<Program, Diagnostic> {
-    let mut program = match document.syntax {
-        Syntax::Json(_) => midgard::read(document, target),
-        _ if mesa_log::is_stage(document) => mesa_log::program(document, target),
-        Syntax::Text | Syntax::Foreign => text::read(document, target),
-    }?;
+    debug_assert!(!document.is_compiled(), "what a compiler printed goes to `read_any`");
+    text::read(document, target).map(settle)
+}
+
+/// As [`read`], for JSON and a compiler's output too. Code that names this links every reader.
+pub fn read_any(document: &Document, target: Option<&'static Target>) -> Result<Program, Diagnostic> {
+    match document.syntax {
+        Syntax::Json(_) => midgard::read(document, target).map(settle),
+        Syntax::Compiled(_) => compiled::require_program(document, compiled::read(document, target)?.program),
+        Syntax::Text | Syntax::Foreign => read(document, target),
+    }
+}
+
+/// What is done to a program whichever form it came in.
+pub(crate) fn settle(mut program: Program) -> Program {
     unreachable::leave_out(&mut program);
     let is_plain = program.target.writeout_registers == 0;
     for instr in program.instrs.iter_mut().filter(|instr| instr.kind == OpKind::Writeout && is_plain) {
         instr.kind = OpKind::Output;
     }
-    Ok(program)
+    program
 }
 
 /// Reads the first input of a text as a program, for its own target.
 pub fn parse(text: &str) -> Result<Program, Diagnostic> {
-    read(&Document::first(text)?, None)
+    read_any(&Document::first(text)?, None)
 }
 
 /// The target called `name`, or a message that lists them.

@@ -50,7 +50,7 @@ impl NamedBlock {
 pub fn read(document: &Document) -> Result<NamedBlock, Diagnostic> {
     match document.syntax {
         Syntax::Json(_) => json::read(document),
-        Syntax::Text | Syntax::Foreign => expand::expand(&text::parse(document)?),
+        Syntax::Text | Syntax::Foreign | Syntax::Compiled(_) => expand::expand(&text::parse(document)?),
     }
 }
 

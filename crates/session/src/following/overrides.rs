@@ -63,7 +63,7 @@ fn stated(document: &Document, key: &str) -> Option<Statement> {
             let alone = || statement(line, &[]).filter(|name| is_heading && !name.value.contains(' '));
             statement(line, &["hardware", "target", "hw"]).or_else(alone)
         }),
-        _ if document.syntax == Syntax::Foreign => None,
+        _ if matches!(document.syntax, Syntax::Foreign | Syntax::Compiled(_)) => None,
         // After the first operation, `registers` is an operation too, which the option leaves alone.
         (Lab::Banks, _) => {
             let is_operation = |line: &Cursor| { *line }.eat_any(&["allocate", "alloc", "try", "claim", "release"]);

@@ -12,7 +12,7 @@ use super::referents::{Features, Referent, Referents, hash};
 use super::what_ifs::{Model, Subjects};
 use crate::allocators::Recorder;
 use crate::program::Setup;
-use crate::{Host, shader};
+use crate::{Host, compiled, shader};
 
 pub(crate) fn subjects(
     document: &Document,
@@ -22,9 +22,21 @@ pub(crate) fn subjects(
 ) -> Result<Subjects, Diagnostic> {
     let lowered = document.shader.map(|language| shader::lower(document, language, settings, host)).transpose()?;
     let (lowered, shader) = lowered.unzip();
-    let Setup { program, settings, .. } = Setup::read(lowered.as_ref().unwrap_or(document), settings, allocators)?;
-    let referents = Referents::new(referents(&program, shader.as_deref()));
-    Ok(Subjects { referents, model: Box::new(Edited { program, settings, is_shader: shader.is_some() }) })
+    Ok(subjects_of(Setup::read(lowered.as_ref().unwrap_or(document), settings, allocators)?, shader.as_deref()))
+}
+
+pub(crate) fn subjects_of_compiled(
+    document: &Document,
+    settings: &Options,
+    allocators: &[Recorder],
+    _host: &mut Host,
+) -> Result<Subjects, Diagnostic> {
+    Ok(subjects_of(compiled::setup(document, settings, allocators)?, None))
+}
+
+fn subjects_of(Setup { program, settings, .. }: Setup, shader: Option<&str>) -> Subjects {
+    let referents = Referents::new(referents(&program, shader));
+    Subjects { referents, model: Box::new(Edited { program, settings, is_shader: shader.is_some() }) }
 }
 
 #[derive(Clone)]

@@ -18,7 +18,7 @@ pub fn typed_what_if(document: &Document, typed: &str) -> String {
     if document.shader.is_some() { in_source_lines(typed, None) } else { typed.into() }
 }
 
-/// A Mesa log's options, for the program recovered from it. There the log's lines are source lines.
+/// A log's options, for the program recovered from it. There the log's lines are source lines.
 pub(crate) fn for_recovered_program(options: &Options) -> Options {
     options.what_ifs().fold(options.clone().with(Options::WHAT_IF, ""), |recovered, words| {
         recovered.with(Options::WHAT_IF, &in_source_lines(words, Some(1)))

@@ -13,26 +13,35 @@ use regscope_ir::{Code, Program};
 use regscope_pipeline::{Failure, Outcome, Progress};
 use regscope_scene::Options;
 use regscope_trace::{Sink, Untraced};
-pub(crate) use setup::{Setup, chosen};
+pub(crate) use setup::{Setup, chosen, target};
 
 use crate::allocators::{Allocator, RECORDERS, Recorder};
 use crate::labs::Recorded;
 use crate::{Host, Report};
 
 pub(crate) fn run(document: &Document, options: &Options, host: &mut Host) -> Result<Report, Diagnostic> {
-    let setup = Setup::read(document, options, &RECORDERS)?;
+    run_setup(Setup::read(document, options, &RECORDERS)?, host)
+}
+
+pub(crate) fn run_setup(setup: Setup, host: &mut Host) -> Result<Report, Diagnostic> {
     let outcome = (Allocator::of(setup.settings.strategy).run)(&setup, host);
     check(&setup.program, &outcome.result, outcome.budget)?;
     report::of(&setup, &outcome)
 }
 
 pub(crate) fn explain(document: &Document, options: &Options, host: &mut Host) -> Result<Report, Diagnostic> {
-    let setup = Setup::read(document, options, &RECORDERS)?;
+    explain_setup(Setup::read(document, options, &RECORDERS)?, host)
+}
+
+pub(crate) fn explain_setup(setup: Setup, host: &mut Host) -> Result<Report, Diagnostic> {
     (Allocator::of(setup.settings.strategy).explain)(setup, host)
 }
 
 pub(crate) fn record(document: &Document, options: &Options, recorders: &[Recorder], host: &mut Host) -> Recorded {
-    let setup = Setup::read(document, options, recorders)?;
+    record_setup(Setup::read(document, options, recorders)?, options, recorders, host)
+}
+
+pub(crate) fn record_setup(setup: Setup, options: &Options, recorders: &[Recorder], host: &mut Host) -> Recorded {
     Ok(Box::new((setup::recorder(options, recorders)?.record)(setup, host)?))
 }
 
@@ -67,5 +76,5 @@ fn compile<A: regscope_pipeline::Allocator>(
 /// Checks the code, if there is any.
 fn check(program: &Program, result: &Result<Code, Failure>, budget: u32) -> Result<(), Diagnostic> {
     let Ok(code) = result else { return Ok(()) };
-    regscope_check::program::check(program, code, budget).map_err(Diagnostic::internal)
+    regscope_check_program::check(program, code, budget).map_err(Diagnostic::internal)
 }

@@ -26,7 +26,7 @@ pub(super) fn of(Setup { program, settings, .. }: &Setup, outcome: &Outcome) -> 
         ("fills", summary.fills, true),
         ("moves", summary.moves, true),
         ("recomputes", summary.recomputes, summary.recomputes > 0),
-        ("nops", summary.nops, target.has_delays),
+        ("nops", summary.nops, target.delays.is_some()),
         ("bank_conflicts", summary.bank_conflicts, target.banks.is_some()),
         ("rounds", outcome.rounds, true),
     ];

@@ -2,7 +2,7 @@
 
 use regscope_diagnose::{Roster, apply_what_if};
 use regscope_import::{Diagnostic, Document};
-use regscope_ir::Program;
+use regscope_ir::{Program, Target};
 use regscope_pipeline::{Scheduler, Settings, Unwritten};
 use regscope_scene::Options;
 
@@ -22,16 +22,24 @@ pub(crate) fn chosen(options: &Options) -> Result<usize, Diagnostic> {
     Ok(choice(options, Options::STRATEGY, &NAMES)?.unwrap_or(0))
 }
 
+/// The target that the options ask for, in place of the program's own.
+pub(crate) fn target(options: &Options) -> Result<Option<&'static Target>, Diagnostic> {
+    options.get(Options::TARGET).map(regscope_import::program::target_named).transpose()
+}
+
 pub(super) fn recorder(options: &Options, recorders: &[Recorder]) -> Result<Recorder, Diagnostic> {
     let name = NAMES[chosen(options)?];
     Recorder::among(recorders, name).ok_or_else(|| Diagnostic::internal(format!("this engine lacks {name}")))
 }
 
 impl Setup {
+    /// Reads program text.
     pub fn read(document: &Document, options: &Options, recorders: &[Recorder]) -> Result<Self, Diagnostic> {
-        let target = options.get(Options::TARGET).map(regscope_import::program::target_named).transpose()?;
+        Self::new(regscope_import::program::read(document, target(options)?)?, options, recorders)
+    }
+
+    pub fn new(mut program: Program, options: &Options, recorders: &[Recorder]) -> Result<Self, Diagnostic> {
         let mut settings = settings(options, recorders)?;
-        let mut program = regscope_import::program::read(document, target)?;
         for words in options.what_ifs() {
             let refuse = |why| Diagnostic::new(format!("the what-if `{words}` is refused: {why}"));
             apply_what_if(words, &mut program, &mut settings).map_err(refuse)?;

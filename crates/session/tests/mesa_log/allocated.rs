@@ -1,9 +1,10 @@
-use regscope_import::Reader;
-use regscope_scene::{Action, Look, MarkKind, Options, Position, Size, Subject, Viewport};
-use regscope_session::{Host, Player};
+use regscope_check_program::{Flaw, check};
+use regscope_import::{Reader, compiled};
+use regscope_scene::{Action, Look, MarkKind, Options, Position, Reply, Request, Size, Subject, Viewport};
+use regscope_session::{Host, Player, Server, labs};
 use serde_json::json;
 
-use crate::{LOG, SCHEDULED, block, line_of, run, run_with};
+use crate::{LOG, SCHEDULED, block, line_of, run, run_with, stages};
 
 fn open(log: &str) -> Player {
     Player::open(log, &Options::default().with(Options::PICK, "1"), &mut Host::default()).unwrap()
@@ -99,7 +100,9 @@ fn the_phase_tells_of_each_spill_and_fill() {
 #[test]
 fn every_step_can_be_found_and_drawn() {
     let alone = &LOG[LOG.rfind("block0: {").unwrap()..];
-    for log in [LOG, SCHEDULED, alone, &block(&["vmul.FMOV R26.f32.x, #0"])] {
+    let empty = format!("{}{}", block(&["FMOV 1.f32.x, #0"]), block(&[]));
+    let unreachable = format!("{alone}block9: {{\n smul.FMOV R1.f32.x, R0.f32.y\n\n}}\n");
+    for log in [LOG, SCHEDULED, alone, &empty, &unreachable, &block(&["vmul.FMOV R26.f32.x, #0"])] {
         let player = open(log);
         for (step, size) in (0..player.outline().step_count).zip([(300.0, 160.0), (600.0, 310.0)].iter().cycle()) {
             assert_eq!(player.find(&player.recording().anchor(step)), Some(step));
@@ -110,4 +113,38 @@ fn every_step_can_be_found_and_drawn() {
             assert!(frame.sentence.to_string().ends_with('.') && frame.scenes.len() == views.len());
         }
     }
+}
+
+#[test]
+fn the_values_found_in_mesas_code_are_where_each_line_reads_them() {
+    let real = Reader::of_file(&include_bytes!("clearcoat.midgard.txt.gz")[..]).map(Result::unwrap);
+    for document in real.chain(stages(LOG)) {
+        let allocation = compiled::read(&document, None).unwrap().allocation.unwrap();
+        // Mesa counts by rules of its own, and the figures are checked last.
+        let verdict = check(&allocation.program, &allocation.code, 16).map_err(|violation| violation.kind);
+        assert!(matches!(verdict, Ok(()) | Err(Flaw::Figure { .. })), "{verdict:?}");
+    }
+}
+
+#[test]
+fn writes_are_one_value_only_if_they_reach_a_common_read() {
+    let log = "block0: {\n smul.FMOV R0.f32.x, #0\n\n smul.FMOV R0.f32.y, #0\n\n smul.FMOV R0.f32.z, #0\n\n} -> block1\n\
+        block1: {\n vadd.FADD R1.f32.xy, R0.f32.xy, R1.f32.ww\n\n smul.FMOV R0.f32.x, R0.f32.z\n\n} -> block1\n";
+    let program = compiled::read(&stages(log)[0], None).unwrap().allocation.unwrap().program;
+    let text = |instr| program.instr_text(instr, &[], &mut |access| program.access_text(access));
+    let texts: Vec<_> = program.instrs.iter().map(text).collect();
+    assert_eq!(
+        texts,
+        ["%L2.x = FMOV", "%L2.y = FMOV", "%L6.z = FMOV", "%L10.xy = FADD %L2.xy, %entry1.w", "%L2.x = FMOV %L6.z"]
+    );
+}
+
+#[test]
+fn an_engine_for_program_text_passes_a_log_on() {
+    let open = |runners| {
+        let request = Request::Open { source: LOG.into(), options: Options::default() };
+        Server::new(runners).handle(1, request, &mut Host::default())
+    };
+    assert!(matches!(open(&[labs::PROGRAM]), Reply::Elsewhere(_)));
+    assert!(matches!(open(&[labs::COMPILED]), Reply::Opened(_)));
 }

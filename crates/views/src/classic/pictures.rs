@@ -105,7 +105,8 @@ fn with_solver(run: &Run, moment: &Moment, pen: &mut Pen, draw: &dyn Fn(&Solver,
 fn draw_search(run: &Run, moment: &Moment, pen: &mut Pen) -> bool {
     let Position { step, detail } = moment.look.position;
     // The lab's registers are all one width, which Adreno's half and address registers are not.
-    let fits_lab = |node| run.compiled.nodes[node].class == RegClass::GENERAL || !run.common.program.target.has_delays;
+    let fits_lab =
+        |node| run.compiled.nodes[node].class == RegClass::GENERAL || run.common.program.target.delays.is_none();
     let is_search = run.is_spill_by_rule(step) || run.with_search(step, &|_, _| ()).is_some();
     if is_search
         && (moment.selected.is_none() || detail.is_some())

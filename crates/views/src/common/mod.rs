@@ -14,6 +14,7 @@ mod fixes;
 mod flow;
 mod graphs;
 mod labs;
+pub(crate) mod lifetimes;
 mod listing;
 mod liveness;
 mod machine;

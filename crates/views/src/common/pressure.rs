@@ -79,7 +79,9 @@ pub(super) fn draw(moment: &Moment, pen: &mut Pen) {
 
     let mut labelled = f32::MIN;
     if limit <= ceiling {
-        plot.level(pen, limit, &format!("budget: {}", count(limit, unit)), Ink::BAD);
+        // A compiler's output does not say what its budget was, and its run is given what it took.
+        let name = if run.rerun.is_some() { "budget" } else { "allocated" };
+        plot.level(pen, limit, &format!("{name}: {}", count(limit, unit)), Ink::BAD);
         labelled = plot.point(0, limit).y;
     }
     if let Some(level) = allocated.filter(|&level| level < limit) {

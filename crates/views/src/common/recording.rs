@@ -56,7 +56,7 @@ impl ProgramRecording {
             ("pressure", "Pressure", Pane::UnderSide, true),
             ("map", "Register map", Pane::Main, true),
             ("flow", "Control flow", Pane::Main, true),
-            ("schedule", "Dependencies", Pane::Main, run.program.target.has_delays),
+            ("schedule", "Dependencies", Pane::Main, run.program.target.delays.is_some()),
             ("copies", "Copy graph", Pane::Main, has_copies),
             ("rounds", "Spills", Pane::Lower, true),
             ("listing", "Final code", Pane::Lower, true),

@@ -113,7 +113,7 @@ impl Run {
         let Some(block) = block.map(|block| self.program.block(block)) else {
             let reason = match () {
                 _ if self.program.scheduled || scheduler.is_none() => "A compiler has scheduled them already.".into(),
-                _ if !self.program.target.has_delays => {
+                _ if self.program.target.delays.is_none() => {
                     format!("The {} target has no delay slots to fill.", self.program.target.name)
                 }
                 _ if scheduler == Some(Scheduler::Off) => "The scheduler is turned off.".into(),

@@ -1,6 +1,6 @@
 //! What the instructions imply about each node: its size, its class and its shape.
 
-use regscope_ir::{ClassKind, MIDGARD, Mask, RegClass, Shape, byte_span};
+use regscope_ir::{ClassKind, MIDGARD, Mask, Place, RegClass, Shape, byte_span};
 
 use super::instruction::{Instruction, Role};
 use super::landmarks::has;
@@ -13,7 +13,7 @@ pub(super) struct Node {
     /// The narrowest lane that it is written or read in.
     pub lane_bytes: u32,
     pub class: Option<RegClass>,
-    pub fixed: Option<&'static str>,
+    pub fixed: Option<Place>,
     /// Whether every write is marked so. Mesa marks all that shares a bundle with a branch, which takes in most values
     /// that a loop carries; to ban them all can leave no allocation.
     pub no_spill: bool,
@@ -25,8 +25,8 @@ pub(super) struct Node {
 /// In order of number.
 pub(super) struct Nodes(pub Vec<Node>);
 
-/// Where a writeout wants its destination, and then each of its sources.
-const WRITEOUT_PLACES: [&str; 5] = ["r1.w", "r0", "r1.z", "r1.x", "r1.y"];
+/// Where a writeout wants its destination, and then each of its sources: r1.w; r0, r1.z, r1.x and r1.y.
+const WRITEOUT_BYTES: [i32; 5] = [28, 0, 24, 16, 20];
 
 impl Nodes {
     pub fn of(instructions: &[Instruction]) -> Self {
@@ -43,7 +43,9 @@ impl Nodes {
                 node.has_halves |= operand.lane_bytes == 2 && instruction.dest.node().is_some();
                 node.is_whole_register |= has(instruction.op, "CUBEMAP") || has(instruction.op, "PERSPECTIVE");
                 match (instruction.role, slot) {
-                    (Role::Writeout, _) => node.fixed = Some(WRITEOUT_PLACES[slot]),
+                    (Role::Writeout, _) => {
+                        node.fixed = Some(Place { class: RegClass::GENERAL, byte: WRITEOUT_BYTES[slot] })
+                    }
                     (Role::Texture, 0) => node.class = MIDGARD.class_of(ClassKind::TextureResults),
                     (Role::Texture, _) => node.class = MIDGARD.class_of(ClassKind::TextureOperands),
                     (Role::LoadStore, 1..) => node.class = MIDGARD.class_of(ClassKind::MemoryOperands),
@@ -55,7 +57,7 @@ impl Nodes {
         nodes
     }
 
-    fn index(&self, number: u32) -> Option<usize> {
+    pub fn index(&self, number: u32) -> Option<usize> {
         self.0.binary_search_by_key(&number, |node| node.number).ok()
     }
 
@@ -118,6 +120,6 @@ impl Node {
 
     /// As Mesa prints it.
     pub fn name(&self) -> String {
-        format!("%{}{}", if self.number % 2 == 1 { "r" } else { "" }, self.number / 2)
+        format!("{}{}", if self.number % 2 == 1 { "r" } else { "" }, self.number / 2)
     }
 }

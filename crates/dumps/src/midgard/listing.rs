@@ -1,12 +1,34 @@
 //! The listings of MIR in a stage: their blocks, their bundles, and how far the compiler had come when it printed each.
 
+use std::ops::Range;
+
+use regscope_ir::BlockId;
 use regscope_scene::SourcePlace;
 use rustc_hash::FxHashMap;
 
 use super::instruction::{Fault, Instruction, Name, Role};
 use super::landmarks::{Prefix, after, around, block_header, leading_number};
-use super::{Block, Statistics};
-use crate::{Diagnostic, Document, limits};
+use super::statistics;
+use crate::{Source, Unreadable};
+
+#[derive(Clone)]
+pub(super) struct Block {
+    pub name: u32,
+    /// Indices of instructions.
+    pub lines: Range<usize>,
+    /// Indices of blocks.
+    pub successors: Vec<usize>,
+}
+
+impl Block {
+    pub fn label(&self) -> String {
+        format!("block{}", self.name)
+    }
+
+    pub fn successor_ids(&self) -> Vec<BlockId> {
+        self.successors.iter().copied().map(BlockId::new).collect()
+    }
+}
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(super) enum Form {
@@ -39,16 +61,19 @@ struct Draft<'a> {
     has_both_cases: bool,
 }
 
-pub(super) fn read(document: &Document) -> Result<Vec<Listing<'_>>, Diagnostic> {
+pub(super) fn read(source: Source<'_>) -> Result<Vec<Listing<'_>>, Unreadable> {
+    let within_limit =
+        |count, line| if count > source.most_instructions { Err(Unreadable::TooLong { line }) } else { Ok(()) };
     let mut drafts: Vec<Draft> = Vec::new();
     let (mut prefix, mut opened_on, mut gap) = (Prefix::default(), None, 0);
-    for (line, number) in document.text.lines().zip(document.first_line..) {
+    for (line, number) in source.text.lines().zip(source.first_line..) {
         if let Some((own, name)) = block_header(line).filter(|_| opened_on.is_none()) {
             if name == 0 || drafts.is_empty() {
                 drafts.push(Draft::default());
             }
             let last = drafts.len() - 1;
-            drafts[last].open(name).map_err(|why| why.at_line(number))?;
+            drafts[last].open(name);
+            within_limit(drafts[last].listing.blocks.len(), number)?;
             (prefix, opened_on, gap) = (own, Some(number), 0);
             continue;
         }
@@ -66,37 +91,39 @@ pub(super) fn read(document: &Document) -> Result<Vec<Listing<'_>>, Diagnostic> 
                 break;
             }
             let (instruction, rest) = match Instruction::read(text, number) {
-                Err(_) if Statistics::read(text).is_some() => break,
+                Err(_) if statistics::read(text).is_some() => break,
                 read => read.map_err(|fault| refusal(fault, line, number))?,
             };
             draft.listing.instructions.push(instruction);
             draft.gaps.push(std::mem::take(&mut gap));
-            limits::INSTRUCTIONS.check(draft.gaps.len()).map_err(|why| why.at_line(number))?;
+            within_limit(draft.gaps.len(), number)?;
             text = rest;
         }
     }
     if let Some(line) = opened_on {
-        return Err(Diagnostic::new("the log is cut short: this block has no `}`").at_line(line));
+        return Err(Unreadable::at_line(line, "the log is cut short: this block has no `}`"));
     }
     if drafts.is_empty() {
-        return Err(Diagnostic::new("the log ends before this stage's MIR").at_line(document.first_line));
+        return Err(Unreadable::at_line(source.first_line, "the log ends before this stage's MIR"));
     }
     drafts.into_iter().enumerate().map(|(index, draft)| draft.finish(index > 0)).collect()
 }
 
-fn refusal((piece, expected): Fault, line: &str, number: u32) -> Diagnostic {
+fn refusal((piece, expected): Fault, line: &str, number: u32) -> Unreadable {
     let before = line.get(..piece.as_ptr().addr().wrapping_sub(line.as_ptr().addr())).unwrap_or("");
     let (column, length) = (before.chars().count() as u32 + 1, piece.chars().count().max(1) as u32);
     let found = if piece.is_empty() { "nothing".into() } else { format!("`{piece:.40}`") };
-    Diagnostic::new(format!("expected {expected}, found {found}")).at(SourcePlace { line: number, column, length })
+    Unreadable::Malformed {
+        message: format!("expected {expected}, found {found}"),
+        place: SourcePlace { line: number, column, length },
+    }
 }
 
 impl<'a> Draft<'a> {
-    fn open(&mut self, name: u32) -> Result<(), Diagnostic> {
+    fn open(&mut self, name: u32) {
         let start = self.gaps.len();
         self.listing.following.clear();
         self.listing.blocks.push(Block { name, lines: start..start, successors: Vec::new() });
-        limits::INSTRUCTIONS.check(self.listing.blocks.len())
     }
 
     /// `edges` is `-> block1 block3 from { block0 }`. The predecessors add nothing.
@@ -113,7 +140,7 @@ impl<'a> Draft<'a> {
         Ok(())
     }
 
-    fn finish(mut self, follows_another: bool) -> Result<Listing<'a>, Diagnostic> {
+    fn finish(mut self, follows_another: bool) -> Result<Listing<'a>, Unreadable> {
         self.link_blocks()?;
         self.listing.form = self.form(follows_another);
         self.settle_names()?;
@@ -123,16 +150,17 @@ impl<'a> Draft<'a> {
         Ok(self.listing)
     }
 
-    fn link_blocks(&mut self) -> Result<(), Diagnostic> {
+    fn link_blocks(&mut self) -> Result<(), Unreadable> {
         let blocks = &mut self.listing.blocks;
         let indices: FxHashMap<u32, u32> = blocks.iter().map(|block| block.name).zip(0..).collect();
         for (index, (block, &line)) in blocks.iter_mut().zip(&self.closing_lines).enumerate() {
             if indices[&block.name] as usize != index {
-                return Err(Diagnostic::new(format!("block{} is printed twice", block.name)).at_line(line));
+                return Err(Unreadable::at_line(line, format!("block{} is printed twice", block.name)));
             }
             for successor in &mut block.successors {
-                let missing = || Diagnostic::new(format!("the log is cut short: block{successor} is missing"));
-                *successor = *indices.get(&(*successor as u32)).ok_or_else(|| missing().at_line(line))? as usize;
+                let missing =
+                    || Unreadable::at_line(line, format!("the log is cut short: block{successor} is missing"));
+                *successor = *indices.get(&(*successor as u32)).ok_or_else(missing)? as usize;
             }
         }
         Ok(())
@@ -151,7 +179,7 @@ impl<'a> Draft<'a> {
     }
 
     /// Only letter case tells node `r7` from register `R7`, but only the scheduled form has both.
-    fn settle_names(&mut self) -> Result<(), Diagnostic> {
+    fn settle_names(&mut self) -> Result<(), Unreadable> {
         let form = self.listing.form;
         for instruction in &mut self.listing.instructions {
             let line = instruction.line;
@@ -160,7 +188,7 @@ impl<'a> Draft<'a> {
                     (Form::Scheduled, _) if !self.has_both_cases => {
                         let why = "this MIR is all in one letter case, so node `r7` cannot be told from register `R7`; \
                             use the text as Mesa printed it";
-                        return Err(Diagnostic::new(why).at_line(line));
+                        return Err(Unreadable::at_line(line, why));
                     }
                     (Form::Allocated, Name::Node(node)) => Name::Register(node / 2),
                     (Form::Unscheduled, Name::Register(number)) if !self.has_both_cases => Name::Node(2 * number + 1),

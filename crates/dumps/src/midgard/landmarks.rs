@@ -22,7 +22,7 @@ pub(super) fn leading_number(text: &str) -> Option<u32> {
     text.split(|letter: char| !letter.is_ascii_digit()).next()?.parse().ok()
 }
 
-pub(super) fn is_comment(line: &str) -> bool {
+fn is_comment(line: &str) -> bool {
     ["#", "//", "/*"].iter().any(|opening| line.trim_start().starts_with(opening))
 }
 

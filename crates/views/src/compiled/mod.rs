@@ -1,85 +1,74 @@
-//! A stage of a Midgard log: our run of its program, and then a phase that walks through the code Mesa made of it.
+//! A function that a compiler printed: our run of its program, and then a phase that walks through the compiler's code.
 //!
-//! The program carries the log's line numbers and its steps come first, so its recording is passed on unchanged.
+//! The program carries the file's line numbers and its steps come first, so its recording is passed on unchanged.
 
-mod code;
-mod lifetimes;
-mod phase;
-mod pictures;
-mod pressure;
-mod registers;
+mod draft;
+mod narration;
 mod sentences;
-mod usage;
+mod theirs;
 
-use regscope_import::mesa_log::Stage;
+use regscope_dumps::Dump;
+use regscope_ir::Program;
 use regscope_scene::{
     Action, Block, Lab, Look, Note, Options, Outline, Pen, Position, Question, Sentence, Subject, Task, Verdict,
 };
-pub use sentences::agreement;
-pub use usage::{Live, Usage};
+pub use sentences::{agreement, peak_sentence};
 
-use self::phase::MesaPhase;
-use self::pictures::{Moment, VIEWS};
+use self::theirs::Theirs;
 use crate::Recording;
 
 const OPEN_PROGRAM: &str = "open-recovered";
 
-pub struct MesaRecording {
-    /// Missing if the stage has only the MIR after allocation.
+pub struct CompiledRecording {
+    /// Missing if the text has only the code after allocation.
     ours: Option<Box<dyn Recording>>,
     /// Missing if it has none.
-    mesa: Option<MesaPhase>,
+    theirs: Option<Theirs>,
+    compiler: &'static str,
     /// How many steps ours has.
     our_steps: u32,
     our_start: u32,
     assumptions: Vec<String>,
-    program: Option<String>,
+    program: Option<Program>,
+    /// Those with which the program opens as text.
     options: Options,
 }
 
-fn row_of(usage: &Usage, subject: &Subject) -> Option<usize> {
-    if let Subject::Line(line) = subject { usage.row_of(*line) } else { None }
-}
-
-impl MesaRecording {
-    pub fn new(stage: Stage, ours: Option<Box<dyn Recording>>, options: Options) -> Self {
-        let Stage { allocated, assumptions, program, .. } = stage;
+impl CompiledRecording {
+    pub fn new(dump: Dump, ours: Option<Box<dyn Recording>>, options: Options) -> Self {
+        let Dump { compiler, program, allocation, assumptions, .. } = dump;
         let (our_steps, our_start) =
             ours.as_ref().map(|ours| ours.outline()).map_or((0, 0), |own| (own.step_count, own.start));
-        let mesa = allocated.map(|code| MesaPhase::new(Usage::new(code), our_steps));
-        Self { ours, mesa, our_steps, our_start, assumptions, program, options }
+        let theirs = allocation.map(|allocation| Theirs::new(compiler, allocation, our_steps));
+        Self { ours, theirs, compiler, our_steps, our_start, assumptions, program, options }
     }
 
     fn ours_at(&self, step: u32) -> Option<&dyn Recording> {
         self.ours.as_deref().filter(|_| step < self.our_steps)
     }
 
-    fn mesa_at(&self, step: u32) -> Option<&MesaPhase> {
-        self.mesa.as_ref().filter(|_| step >= self.our_steps)
+    fn theirs_at(&self, step: u32) -> Option<&Theirs> {
+        self.theirs.as_ref().filter(|_| step >= self.our_steps)
     }
 
-    /// Our run, and a look that it has: during Mesa's phase it stands at its end.
+    /// Our run, and a look that it has: during the compiler's phase it stands at its end.
     fn ours_for(&self, look: &Look) -> Result<(&dyn Recording, Look), String> {
-        let ours = self.ours.as_deref().ok_or("This stage has only Mesa's finished code, which cannot be changed.")?;
+        let finished = || format!("This stage has only {}'s finished code, which cannot be changed.", self.compiler);
+        let ours = self.ours.as_deref().ok_or_else(finished)?;
         let position =
             if look.position.step < self.our_steps { look.position } else { Position::at(self.our_steps - 1) };
         Ok((ours, Look { position, ..look.clone() }))
     }
-
-    fn mesa_note(&self, mesa: &MesaPhase, is_shown: bool) -> Note {
-        let (usage, counts) = (&mesa.usage, mesa.usage.code.figures());
-        let figures = counts.named().map(|(name, figure)| crate::words::count(figure, &name[..name.len() - 1]));
-        let mut blocks = vec![Block::text(figures.join(", ") + ".", agreement(&usage.code))];
-        let mut buttons = vec![("Go to Mesa's peak".into(), Action::Seek(mesa.step_of(usage.peak)))];
-        if is_shown {
-            buttons.extend(self.ours.is_some().then(|| ("Go to our run".into(), Action::Seek(self.our_start))));
-        }
-        blocks.push(Block::Buttons(buttons));
-        Note::new("What Mesa did", blocks)
-    }
 }
 
-impl Recording for MesaRecording {
+/// The text form of a program that was read from a file. Each instruction ends in `@` and its line there.
+fn editable_text(program: &Program) -> String {
+    let mut program = program.clone();
+    program.instrs.iter_mut().for_each(|instr| instr.source_line = Some(instr.line));
+    program.to_string()
+}
+
+impl Recording for CompiledRecording {
     fn outline(&self) -> Outline {
         let mut outline = self.ours.as_ref().map(|ours| ours.outline()).unwrap_or_else(|| Outline {
             lab: Lab::Program,
@@ -93,33 +82,35 @@ impl Recording for MesaRecording {
             figures: Vec::new(),
             checked: false,
         });
-        self.mesa.iter().for_each(|mesa| mesa.extend(&mut outline));
+        self.theirs.iter().for_each(|theirs| theirs.extend(&mut outline));
         outline
     }
 
     fn sentence(&self, position: Position) -> Sentence {
         let ours = || self.ours_at(position.step).map(|ours| ours.sentence(position));
-        self.mesa_at(position.step).map(|mesa| mesa.sentence(position.step)).or_else(ours).unwrap_or_default()
+        self.theirs_at(position.step).map(|theirs| theirs.sentence(position.step)).or_else(ours).unwrap_or_default()
     }
 
     fn anchor(&self, step: u32) -> String {
         match self.ours_at(step) {
-            Some(_) if step + 1 == self.our_steps && self.mesa.is_some() => "our end".into(),
+            Some(_) if step + 1 == self.our_steps && self.theirs.is_some() => "our end".into(),
             Some(ours) => ours.anchor(step),
-            None => self.line(step).map_or("mesa".into(), |line| format!("mesa line {line}")),
+            None => self.theirs_at(step).map(|theirs| theirs.anchor(step)).unwrap_or_default(),
         }
     }
 
     fn draw(&self, view: &str, look: &Look, pen: &mut Pen) {
-        match (VIEWS.iter().find(|(name, ..)| *name == view), &self.mesa) {
-            (Some(_), Some(mesa)) if mesa.usage.code.lines.is_empty() => pen.placeholder("Mesa's code is empty."),
-            (Some((.., draw)), Some(mesa)) => draw(&Moment { usage: &mesa.usage, look, row: mesa.shown(look) }, pen),
-            // This view has no tab to go behind, and would be taken for Mesa's.
-            _ if view == "spill" && self.mesa_at(look.position.step).is_some() => {
-                pen.placeholder("A log does not tell which values Mesa weighed. Go to our run to see ours.");
-            }
-            _ => self.ours_for(look).into_iter().for_each(|(ours, look)| ours.draw(view, &look, pen)),
+        if self.theirs.as_ref().is_some_and(|theirs| theirs.draw(view, look, pen)) {
+            return;
         }
+        // This view has no tab to go behind, and would be taken for the compiler's.
+        if view == "spill" && self.theirs_at(look.position.step).is_some() {
+            let compiler = self.compiler;
+            return pen.placeholder(&format!(
+                "A log does not tell which values {compiler} weighed. Go to our run to see ours."
+            ));
+        }
+        self.ours_for(look).into_iter().for_each(|(ours, look)| ours.draw(view, &look, pen));
     }
 
     fn detail_count(&self, step: u32) -> u32 {
@@ -127,32 +118,32 @@ impl Recording for MesaRecording {
     }
 
     fn line(&self, step: u32) -> Option<u32> {
-        match self.mesa_at(step) {
-            Some(mesa) => Some(mesa.usage.code.lines[mesa.row(step)?].number),
+        match self.theirs_at(step) {
+            Some(theirs) => theirs.line(step),
             None => self.ours_at(step)?.line(step),
         }
     }
 
     fn line_of(&self, subject: &Subject) -> Option<u32> {
-        let of_mesa = |MesaPhase { usage, .. }: &MesaPhase| Some(usage.code.lines[row_of(usage, subject)?].number);
-        self.mesa.as_ref().and_then(of_mesa).or_else(|| self.ours.as_ref()?.line_of(subject))
+        self.theirs.as_ref().and_then(|theirs| theirs.line_of(subject)).or_else(|| self.ours.as_ref()?.line_of(subject))
     }
 
     fn stops(&self, subject: &Subject) -> Vec<u32> {
         let mut stops = self.ours.as_ref().map_or(Vec::new(), |ours| ours.stops(subject));
-        self.mesa.iter().for_each(|mesa| stops.extend(mesa.stops(subject)));
+        self.theirs.iter().for_each(|theirs| stops.extend(theirs.stops(subject)));
         stops
     }
 
     fn subjects(&self, offer: &mut dyn FnMut(Subject)) {
         self.ours.iter().for_each(|ours| ours.subjects(offer));
-        self.mesa.iter().flat_map(|mesa| &mesa.usage.code.lines).for_each(|line| offer(Subject::Line(line.number)));
+        self.theirs.iter().flat_map(Theirs::lines).for_each(offer);
     }
 
     fn notes(&self, look: &Look) -> Vec<Note> {
         let ours = self.ours_at(look.position.step);
         let mut notes = ours.map_or(Vec::new(), |ours| ours.notes(look));
-        notes.extend(self.mesa.iter().map(|mesa| self.mesa_note(mesa, ours.is_none())));
+        let way_back = (ours.is_none() && self.ours.is_some()).then_some(self.our_start);
+        notes.extend(self.theirs.iter().map(|theirs| theirs.note(way_back)));
         let mut assumed: Vec<_> = self.assumptions.iter().map(|text| Block::Text(Sentence::plain(text))).collect();
         if self.program.is_some() {
             assumed.push(Block::Buttons(vec![(
@@ -165,12 +156,15 @@ impl Recording for MesaRecording {
     }
 
     fn drag(&self, look: &Look, from: &Subject, to: &Subject) -> Result<Action, String> {
+        if self.theirs.as_ref().is_some_and(|theirs| theirs.line_of(from).is_some()) {
+            return Err(format!("{}'s finished code cannot be changed.", self.compiler));
+        }
         self.ours_for(look).and_then(|(ours, look)| ours.drag(&look, from, to))
     }
 
     fn command(&self, look: &Look, command: &str) -> Result<Action, String> {
         match self.program.as_ref().filter(|_| command == OPEN_PROGRAM) {
-            Some(source) => Ok(Action::Open { source: source.clone(), options: self.options.clone() }),
+            Some(program) => Ok(Action::Open { source: editable_text(program), options: self.options.clone() }),
             None => self.ours_for(look).and_then(|(ours, look)| ours.command(&look, command)),
         }
     }

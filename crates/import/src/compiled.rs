@@ -1,0 +1,72 @@
+//! A compiler's output, which goes to its entry in the table of `regscope_dumps`.
+
+use regscope_dumps::{Dump, FORMATS, Function, Reader, Source, Unreadable};
+use regscope_ir::{Program, Target};
+use regscope_scene::Lab;
+use serde_json::value::to_raw_value;
+
+use crate::sniff::{keyword_alone, what_we_read};
+use crate::{Diagnostic, Document, Syntax, limits, program};
+
+/// A phrase that gives a log away, and what the log then is. The most telling come first.
+const UNREAD_LOGS: [(&str, &str); 6] = [
+    ("nir->ir3", "a log from Mesa's ir3 compiler for Adreno, which Regscope does not read yet"),
+    ("AFTER: ir3_", "a log from Mesa's ir3 compiler for Adreno, which Regscope does not read yet"),
+    ("After Instruction Selection", "a log from Mesa's ACO compiler for Radeon, which Regscope does not read yet"),
+    ("Native code for ", "a compiler's native code, which Regscope does not read yet"),
+    ("decl_function ", "NIR with no Midgard MIR after it, perhaps from a compiler that Regscope does not read yet"),
+    ("spills:fills", "a compiler's statistics without its code"),
+];
+
+/// A document for each function, or `None` if the text is no compiler's output.
+pub(crate) fn functions(text: &str) -> Result<Option<Vec<Document>>, Diagnostic> {
+    for line in text.lines() {
+        if let Some(format) = FORMATS.iter().find(|format| (format.recognizes)(line)) {
+            let document = |Function { id, text, first_line }| Document {
+                first_line,
+                id: id.and_then(|id| to_raw_value(&id).ok()),
+                ..Document::new(Lab::Program, Syntax::Compiled(format.name), text)
+            };
+            return Ok(Some((format.cut)(text).into_iter().map(document).collect()));
+        }
+        // Lines of a log may stand above one of our own text forms.
+        if keyword_alone(line).is_some() {
+            return Ok(None);
+        }
+    }
+    refuse_unread(text).map(|()| None)
+}
+
+fn refuse_unread(text: &str) -> Result<(), Diagnostic> {
+    let is_comment = |line: &str| ["#", "//", "/*"].iter().any(|opening| line.trim_start().starts_with(opening));
+    let code = text.lines().zip(1..).filter(|(line, _)| !is_comment(line));
+    let found = code
+        .filter_map(|(line, number)| Some((UNREAD_LOGS.iter().position(|(phrase, _)| line.contains(phrase))?, number)));
+    match found.min() {
+        Some((log, line)) => {
+            Err(Diagnostic::new(format!("this is {}. {}", UNREAD_LOGS[log].1, what_we_read())).at_line(line))
+        }
+        None => Ok(()),
+    }
+}
+
+fn reader(document: &Document) -> Result<&'static Reader, Diagnostic> {
+    let reader = if let Syntax::Compiled(name) = document.syntax { Reader::named(name) } else { None };
+    reader.ok_or_else(|| Diagnostic::new("this is not a compiler's output").at_line(document.first_line))
+}
+
+/// Reads one function, with its program made for `target`, or else for the compiler's own.
+pub fn read(document: &Document, target: Option<&'static Target>) -> Result<Dump, Diagnostic> {
+    let (text, first_line, most_instructions) = (&*document.text, document.first_line, limits::INSTRUCTIONS.most);
+    match (reader(document)?.read)(Source { text, first_line, target, most_instructions }) {
+        Ok(dump) => Ok(Dump { program: dump.program.map(program::settle), ..dump }),
+        Err(Unreadable::Malformed { message, place }) => Err(Diagnostic::new(message).at(place)),
+        Err(Unreadable::TooLong { line }) => Err(limits::INSTRUCTIONS.refusal().at_line(line)),
+    }
+}
+
+/// The program that `document` was found to have, or why it has none.
+pub fn require_program(document: &Document, program: Option<Program>) -> Result<Program, Diagnostic> {
+    let why = reader(document)?.lacks_program;
+    program.ok_or_else(|| Diagnostic::new(why).at_line(document.first_line))
+}

@@ -1,0 +1,59 @@
+//! What a compiler printed: the program lab's run of its program, with the compiler's own allocation beside it.
+//!
+//! `midgard-program` JSON comes this way too, so that an engine for program text links neither.
+
+mod report;
+
+use regscope_dumps::Dump;
+use regscope_import::{Diagnostic, Document, Syntax, compiled};
+use regscope_scene::Options;
+use regscope_views::compiled::CompiledRecording;
+
+use crate::allocators::{RECORDERS, Recorder};
+use crate::labs::Recorded;
+use crate::program::{self, Setup};
+use crate::{Host, Report, following};
+
+pub(crate) fn run(document: &Document, options: &Options, host: &mut Host) -> Result<Report, Diagnostic> {
+    if matches!(document.syntax, Syntax::Json(_)) {
+        return program::run_setup(setup(document, options, &RECORDERS)?, host);
+    }
+    let (dump, setup) = read(document, options, &RECORDERS, false)?;
+    Ok(report::beside(setup.map(|setup| program::run_setup(setup, host)).transpose()?, &dump))
+}
+
+pub(crate) fn explain(document: &Document, options: &Options, host: &mut Host) -> Result<Report, Diagnostic> {
+    if matches!(document.syntax, Syntax::Json(_)) {
+        return program::explain_setup(setup(document, options, &RECORDERS)?, host);
+    }
+    let (dump, setup) = read(document, options, &RECORDERS, true)?;
+    Ok(report::beside(setup.map(|setup| program::explain_setup(setup, host)).transpose()?, &dump))
+}
+
+pub(crate) fn record(document: &Document, options: &Options, recorders: &[Recorder], host: &mut Host) -> Recorded {
+    if matches!(document.syntax, Syntax::Json(_)) {
+        return program::record_setup(setup(document, options, recorders)?, options, recorders, host);
+    }
+    let (dump, setup) = read(document, options, recorders, false)?;
+    let ours = setup.map(|setup| program::record_setup(setup, options, recorders, host)).transpose()?;
+    Ok(Box::new(CompiledRecording::new(dump, ours, following::for_recovered_program(options))))
+}
+
+pub(crate) fn setup(document: &Document, options: &Options, recorders: &[Recorder]) -> Result<Setup, Diagnostic> {
+    Setup::new(regscope_import::program::read_any(document, program::target(options)?)?, options, recorders)
+}
+
+/// A what-if asks for the program even of a function that has none, so that it is refused rather than dropped.
+fn read(
+    document: &Document,
+    options: &Options,
+    recorders: &[Recorder],
+    needs_program: bool,
+) -> Result<(Dump, Option<Setup>), Diagnostic> {
+    let dump = compiled::read(document, program::target(options)?)?;
+    if dump.program.is_none() && !needs_program && options.what_ifs().next().is_none() {
+        return Ok((dump, None));
+    }
+    let setup = Setup::new(compiled::require_program(document, dump.program.clone())?, options, recorders)?;
+    Ok((dump, Some(setup)))
+}
