@@ -88,6 +88,42 @@ fn every_example_can_be_walked_through() {
 }
 
 #[test]
+fn a_narration_without_rounds_has_every_common_view_on_each_kind_of_target() {
+    for (source, (target, registers)) in
+        examples().iter().zip([("nvidia", "12"), ("midgard", "3"), ("adreno-6xx", "4")].into_iter().cycle())
+    {
+        walk_through(&open(source, &[("strategy", "linear-scan"), ("target", target), ("registers", registers)]), 3);
+    }
+}
+
+#[test]
+fn dragging_and_the_task_work_under_a_narration_without_rounds() {
+    let source = example("first.txt");
+    let player = open(&source, &[("strategy", "linear-scan"), ("registers", "8")]);
+    let (run, end) = (player.recording(), at(&player, "end", None));
+    let mut values = Vec::new();
+    run.subjects(&mut |subject| values.extend(if let Subject::Value(name) = subject { Some(name) } else { None }));
+    let (value, words) = (Subject::Value(values[0].clone()), format!("pin {} r4", values[0]));
+    assert_eq!(run.drag(&end, &value, &Subject::Register("r4".into())), Ok(Action::set("what-if", &words)));
+    let pinned = open(&source, &[("strategy", "linear-scan"), ("registers", "8"), ("what-if", &words)]);
+    let note = notes(&pinned, &at(&pinned, "end", Some(value)));
+    assert!(note.contains("It is allocated r4"), "{note}");
+    let verdict = run.grade(&run.task().unwrap().solution);
+    assert!(verdict.right && verdict.why.to_string().contains("equals the best known"), "{verdict:?}");
+}
+
+#[test]
+fn the_graphs_of_a_block_and_an_edge_are_drawn_from_the_program() {
+    let player = open(&example("swap.txt"), &[]);
+    let copies = description(&player, "copies", at(&player, "end", None));
+    assert!(copies.contains("r0 <- r1 is still to do") && copies.contains("r1 <- r0 is still to do"), "{copies}");
+    let player = open("program\ntarget adreno\n%a = input 0\n%b = rcp %a\n%c = add %b, %a\noutput %c", &[]);
+    let scenes = frame(&player, at(&player, "end", None), Size::new(600.0, 400.0)).scenes;
+    let regions = scenes.into_iter().find(|(name, _)| name == "schedule").unwrap().1.regions;
+    assert!(regions.iter().any(|region| region.label.starts_with("%c = add %b, %a, depth")), "{regions:?}");
+}
+
+#[test]
 fn liveness_grows_to_its_fixed_point() {
     let player = open(&example("loop.txt"), &[]);
     let entry_of_shade = |anchor| {

@@ -23,7 +23,7 @@ struct Case<'a> {
     instructions: &'a [Instruction<'a>],
 }
 
-/// Runs a check on each target, in both languages, with both strategies, and with budgets that spill and that do not.
+/// Runs a check on each target, in both languages, with each strategy, and with budgets that spill and that do not.
 fn for_each_case(seeds: std::ops::Range<u64>, mut check: impl FnMut(&Case)) {
     for seed in seeds {
         let (source, target) = (generated::shader(seed), TARGETS[seed as usize / 2 % TARGETS.len()]);
@@ -32,7 +32,7 @@ fn for_each_case(seeds: std::ops::Range<u64>, mut check: impl FnMut(&Case)) {
         let registers = ([12, 16, 64][variant % 3] / lanes).min(target.max_registers());
         let options =
             Options::default().with(Options::TARGET, target.name).with(Options::REGISTERS, &registers.to_string());
-        let options = options.with_strategy(variant % 4 >= 2);
+        let options = options.with(Options::STRATEGY, ["classic", "classic", "tuned", "linear-scan"][variant % 4]);
         let name = format!("seed {seed} on {} in {registers}", target.name);
         let player = Player::open(&source, &options, &mut host()).unwrap_or_else(|why| panic!("{name}: {why}"));
         let lowered = program(&source, target.name);
@@ -112,7 +112,8 @@ fn the_gutter_the_chart_the_notes_and_the_result_agree() {
     let (mut spilling, mut fitting) = (0, 0);
     for_each_case(0..36, |case| {
         let (name, gutter) = (&case.name, case.gutter());
-        let first_round = case.player.find("interference").unwrap();
+        // The allocator's first step, after the phases of scheduling and liveness.
+        let first_round = case.player.outline().phases[2].start;
         let registers: BTreeMap<_, _> = gutter.iter().map(|(&line, &(registers, _))| (line, registers)).collect();
         assert_eq!(registers, case.chart(first_round), "{name}");
 

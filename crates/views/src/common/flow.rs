@@ -152,7 +152,9 @@ fn draw_block(moment: &Moment, pen: &mut Pen, block: BlockId, rect: Rect, is_cur
     let gained = if let Step::Visit(visits) = moment.step { run.visits.gains(block, visits.clone()) } else { &[] };
     let is_visited = !matches!(moment.step, Step::Visit(visits) if run.visits.latest(block, visits.end).is_none());
     if live.is_empty() && sheet.is_some() {
-        pen.label(chips, if is_visited { "nothing live" } else { "not visited yet" }, Font::LABEL);
+        // Once there is spill code, a value may be live in memory alone.
+        let none = if moment.round.number == 0 { "nothing live" } else { "nothing in registers" };
+        pen.label(chips, if is_visited { none } else { "not visited yet" }, Font::LABEL);
     }
     for (index, entry) in live.iter().enumerate() {
         let (range, text) = (entry.0, name(entry));

@@ -174,7 +174,9 @@ fn register_bytes(moment: &Moment, class: RegClass) -> u32 {
 fn sections(moment: &Moment, extent: &dyn Fn(RegClass) -> u32) -> Vec<Section> {
     let run = moment.run;
     let open = run.registers_in(moment.round.number);
-    let general = run.code().map_or(open, |code| code.summary.registers.max(4).min(open));
+    // While values are being spilled for want of room, all the room that there is must be in sight.
+    let settled = run.code().filter(|code| moment.is_allocated() || code.summary.traffic() == 0);
+    let general = settled.map_or(open, |code| code.summary.registers.max(4).min(open));
     let section = |class: RegClass| {
         let needed = extent(class).div_ceil(register_bytes(moment, class));
         (class, if class == RegClass::GENERAL { general.max(needed.min(open)) } else { needed })

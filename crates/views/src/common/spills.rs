@@ -167,9 +167,12 @@ pub(super) fn draw(moment: &Moment, pen: &mut Pen) {
         let round = if run.has_own_draft { spill.round } else { Some(index as u32) };
         let round = round.map_or("asked".into(), |round| (round + 1).to_string());
         pen.text(Point::new(columns[0] + 2.0, rect.centre().y), &round, font);
-        let mut added = run.additions(index as u32..index as u32 + 1).unwrap_or_default();
-        added.extend(run.reloads(index).filter(|_| !run.has_own_draft).map(|places| format!(", reloaded at {places}")));
-        pen.label(rect.trim(columns[3] - area.x, 0.0, 0.0, 0.0), &added, font.sized(11.0));
+        let (cost, room) =
+            (run.additions(index as u32..index as u32 + 1), rect.trim(columns[3] - area.x, 0.0, 0.0, 0.0));
+        let (cost, small) = (cost.unwrap_or_default(), font.sized(11.0));
+        let reloads = run.reloads(index).filter(|_| !run.has_own_draft);
+        let added = reloads.map_or(cost.clone(), |places| format!("{cost}, reloaded at {places}"));
+        pen.label(room, if small.width(&added) <= room.width { &added } else { &cost }, small);
         let sentence = moment.narration.spill_sentence(SpillId::new(index));
         let (subject, label) = (Run::spill_subject(SpillId::new(index)), sentence.to_string());
         if moment.look.lights(&subject) {
