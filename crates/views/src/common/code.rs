@@ -16,6 +16,8 @@ use crate::words::list;
 const TALLEST_ROW: f32 = 26.0;
 /// The most of the width that the bars may take.
 const BARS_SHARE: f32 = 0.4;
+/// A compiler's lines are longer than a program's.
+const BARS_SHARE_BESIDE_ASSEMBLY: f32 = 0.14;
 /// A value has a column of its own, with its name on top, if it can be this wide.
 const NAMED_PITCH: f32 = 10.5;
 const NARROWEST_PITCH: f32 = 2.0;
@@ -41,6 +43,7 @@ pub(super) fn draw(moment: &Moment, pen: &mut Pen) {
     let fits = |values: &&[RangeId]| values.len() as f32 * NAMED_PITCH <= room && bounds.height > 4.0 * NAMES_HEIGHT;
     let named = whole.columns.as_deref().filter(fits);
     let (is_named, count) = (named.is_some(), named.map_or(whole.bars.len(), <[_]>::len).max(1) as f32);
+    let room = if is_named || run.rerun.is_some() { room } else { bounds.width * BARS_SHARE_BESIDE_ASSEMBLY };
     let pitch = if is_named {
         (room / count).min(if is_narrow { NAMED_PITCH } else { 14.0 })
     } else {
