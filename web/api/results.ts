@@ -15,6 +15,8 @@ export interface LcraResult {
 export interface ProgramResult {
   checked: boolean;
   registers: number;
+  /** For each register class that has a budget, by its name. */
+  classes: Record<string, { registers: number; budget: number }>;
   threads: number;
   instructions: number;
   spills: number;

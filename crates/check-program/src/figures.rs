@@ -140,7 +140,10 @@ impl<'a> Extents<'a> {
                 accesses.for_each(|(access, &place)| self.keep(access.value, place));
             }
             Line::Recompute { instr, place, .. } => self.keep(program.instr(instr).results[0].value, place),
-            Line::Move { to, value: Some(value), .. } | Line::Literal { to, value, .. } => self.keep(value, to),
+            Line::Move { to, from, value: Some(value), .. } => {
+                [to, from].into_iter().for_each(|end| self.keep(value, end))
+            }
+            Line::Literal { to, value, .. } => self.keep(value, to),
             Line::Move { value: None, .. } | Line::Swap { .. } | Line::Nop(_) => {}
         }
     }

@@ -16,6 +16,8 @@ pub enum Cause {
     Pressure,
     /// Two fixed values collide.
     Constraint,
+    /// More lives across an instruction than its clobbers leave room for.
+    Clobber,
     /// There is room at every point for what is live there, and the allocator spilled or gave up all the same.
     Allocator,
 }
@@ -25,7 +27,7 @@ impl Cause {
         match self {
             Self::None => "none",
             Self::Pressure => "pressure",
-            Self::Constraint => "constraint",
+            Self::Constraint | Self::Clobber => "constraint",
             Self::Allocator => "allocator",
         }
     }
@@ -35,7 +37,7 @@ pub struct Diagnosis {
     pub cause: Cause,
     /// The class that overflows, or else the general one, at its fullest.
     pub peak: Peak,
-    /// The bytes that the peak's class may use.
+    /// The bytes that the peak's class may use, less those that are clobbered there.
     pub room: u32,
     /// The instruction after which the peak is. An empty program has none.
     pub instr: Option<InstrId>,
@@ -84,10 +86,10 @@ impl Diagnosis {
         let flow = Flow::new(case.program);
         let demand = Demand::new(case, &flow).ok_or("the live sets outgrow memory")?;
         let (cause, peak) = cause(case, &demand);
-        let is_short_of_room = matches!(cause, Cause::Pressure | Cause::Allocator);
+        let is_short_of_room = matches!(cause, Cause::Pressure | Cause::Clobber | Cause::Allocator);
         Ok(Self {
             cause,
-            room: case.program.class_bytes(peak.class, case.budget),
+            room: case.program.class_bytes(peak.class, case.budget) - peak.clobbered,
             instr: case.order.get(peak.row as usize).copied(),
             values: if cause == Cause::Constraint { Vec::new() } else { involved(case, &flow, &demand, &peak) },
             colliding: match *case.result {
@@ -142,8 +144,14 @@ fn cause(case: Case, demand: &Demand) -> (Cause, Peak) {
         _ => {
             let others = case.program.target.budgeted_classes().skip(1).map(|info| demand.peak(info.class));
             let overflows = |peak: &Peak| peak.need > case.program.class_bytes(peak.class, case.budget);
-            match [general.clone()].into_iter().chain(others).find(overflows) {
-                Some(peak) => return (Cause::Pressure, peak),
+            if let Some(peak) = [general.clone()].into_iter().chain(others).find(overflows) {
+                return (Cause::Pressure, peak);
+            }
+            let mut classes = case.program.target.budgeted_classes().map(|info| info.class);
+            match classes
+                .find_map(|class| demand.overrun_by_clobbers(class, case.program.class_bytes(class, case.budget)))
+            {
+                Some(peak) => return (Cause::Clobber, peak),
                 None => Cause::Allocator,
             }
         }

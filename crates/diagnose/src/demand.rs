@@ -19,6 +19,8 @@ pub struct Peak {
     pub row: u32,
     /// In bytes.
     pub need: u32,
+    /// The bytes of the budget that the row clobbers. If there are any, `need` is what lives across it.
+    pub clobbered: u32,
     /// Whether counting undefined bytes too would give more, at this row or another.
     pub omits_undefined: bool,
 }
@@ -58,7 +60,8 @@ impl<'a> Demand<'a> {
         self.classes.contains(&None)
     }
 
-    pub fn peak(&self, class: RegClass) -> Peak {
+    /// For each row, the bytes of a class that are held, and those of them that are exempt.
+    fn levels(&self, class: RegClass) -> impl Iterator<Item = (u32, (i64, i64))> {
         let [mut held, mut exempted] = [(); 2].map(|()| vec![0i64; self.order.len() + 1]);
         let add = |changes: &mut [i64], rows: Range<u32>, mask: Mask| {
             changes[rows.start as usize] += i64::from(mask.count_ones());
@@ -75,9 +78,15 @@ impl<'a> Demand<'a> {
                 add(&mut exempted, rows, live.mask & exempt.mask);
             }
         }
-        let (mut fullest, mut need, mut most_held, mut levels) = (0, 0, 0, (0, 0));
-        for row in 0..self.row_count() {
-            levels = (levels.0 + held[row as usize], levels.1 + exempted[row as usize]);
+        (0..self.row_count()).scan((0, 0), move |levels, row| {
+            *levels = (levels.0 + held[row as usize], levels.1 + exempted[row as usize]);
+            Some((row, *levels))
+        })
+    }
+
+    pub fn peak(&self, class: RegClass) -> Peak {
+        let (mut fullest, mut need, mut most_held) = (0, 0, 0);
+        for (row, levels) in self.levels(class) {
             // The phis of a block write together, so the point after them is that of the last.
             if self.is_phi(row) && row + 1 < self.rows_of(self.block_at(row)).end && self.is_phi(row + 1) {
                 continue;
@@ -87,14 +96,29 @@ impl<'a> Demand<'a> {
                 (fullest, need) = (row, levels.0 - levels.1);
             }
         }
-        Peak { class, row: fullest, need: need as u32, omits_undefined: most_held > need }
+        Peak { class, row: fullest, need: need as u32, clobbered: 0, omits_undefined: most_held > need }
+    }
+
+    /// The first row across which more lives than its clobbers leave of a class's `room` bytes.
+    pub fn overrun_by_clobbers(&self, class: RegClass, room: u32) -> Option<Peak> {
+        self.levels(class).filter(|&(row, _)| !self.instr(row).clobbers.is_empty()).find_map(|(row, (held, exempt))| {
+            let instr = self.instr(row);
+            let own = || instr.clobbers.iter().filter(|clobber| clobber.class.storage() == class.storage());
+            let clobbered = (0..room).filter(|byte| own().any(|clobber| clobber.bytes.contains(byte))).count() as u32;
+            let results = instr.results.iter().filter(|result| self.is_in(result.value, class));
+            let need = (held - exempt) as u32 - results.map(|result| result.mask.count_ones()).sum::<u32>();
+            (need + clobbered > room).then_some(Peak { class, row, need, clobbered, omits_undefined: exempt > 0 })
+        })
     }
 
     /// The values that make up a peak, each with the bytes that count.
-    pub fn members(&self, &Peak { class, row, need, .. }: &Peak) -> Vec<(ValueId, Mask)> {
+    pub fn members(&self, &Peak { class, row, need, clobbered, .. }: &Peak) -> Vec<(ValueId, Mask)> {
         let mut held: BTreeMap<_, _> = self.values_in(class).map(|value| (value, self.live(value, row))).collect();
         for exempt in self.exempt.iter().filter(|exempt| (exempt.start..exempt.end).contains(&row)) {
             held.entry(exempt.value).and_modify(|mask| *mask &= !exempt.mask);
+        }
+        for result in (clobbered > 0).then(|| &self.instr(row).results).into_iter().flatten() {
+            held.entry(result.value).and_modify(|mask| *mask &= !result.mask);
         }
         let members: Vec<_> = held.into_iter().filter(|&(_, mask)| mask != 0 && need > 0).collect();
         debug_assert_eq!(members.iter().map(|(_, mask)| mask.count_ones()).sum::<u32>(), need);
@@ -180,18 +204,24 @@ fn dead_phi(program: &Program, flow: &Flow, touches: &Touches, liveness: &Livene
 
 fn classes(program: &Program) -> Vec<Option<RegClass>> {
     let mut needed = vec![None; program.values.len()];
+    // For each value, the class that its instructions ask for, until two of them differ.
+    let mut asked: Vec<Option<Option<RegClass>>> = vec![None; program.values.len()];
     for instr in &program.instrs {
         for (access, class) in instr.results.iter().chain(instr.reads()).zip(program.needed_classes(instr)) {
             let known = &mut needed[access.value.index()];
             *known = known.or(class.filter(|class| class.is_special()));
+            if instr.kind.emits_code() || instr.kind == OpKind::LiveIn {
+                let agreed = asked[access.value.index()].get_or_insert(class);
+                *agreed = agreed.filter(|&agreed| Some(agreed) == class);
+            }
         }
     }
-    let class = |(value, needed): (&regscope_ir::Value, Option<RegClass>)| {
+    let class = |((value, needed), asked): ((&regscope_ir::Value, Option<RegClass>), Option<Option<RegClass>>)| {
         let declared = value.class.filter(|&class| program.target.class(class).is_some());
-        let class = value.fixed.map(|place| place.class).or(declared).or(needed);
+        let class = value.fixed.map(|place| place.class).or(declared).or(needed).or(asked.flatten());
         Some(class.unwrap_or(program.target.class_for(value.ty))).filter(|class| !class.is_special())
     };
-    program.values.iter().zip(needed).map(class).collect()
+    program.values.iter().zip(needed).zip(asked).map(class).collect()
 }
 
 impl Rows<ValueId> for Demand<'_> {

@@ -1,6 +1,6 @@
 //! Cuts a program down to a small one that still shows what the caller is after.
 
-use regscope_ir::{Access, Block, Instr, OpKind, Operand, Program, Symbol, ValueId};
+use regscope_ir::{Access, Block, Constraint, Instr, OpKind, Operand, Program, Symbol, ValueId};
 use regscope_pipeline::Settings;
 
 use crate::Case;
@@ -92,7 +92,16 @@ fn reduce(best: &mut Program, adopt: &mut dyn FnMut(&mut Program, Program) -> Op
     }
 }
 
+/// The operand must be a read. Ties count the reads, so they follow.
 fn drop_operand(instr: &mut Instr, position: usize) {
+    let dropped = instr.operands[..position].iter().filter_map(Operand::access).count();
+    for result in &mut instr.results {
+        result.constraint = match result.constraint {
+            Constraint::Tied(read) if usize::from(read) == dropped => Constraint::Any,
+            Constraint::Tied(read) if usize::from(read) > dropped => Constraint::Tied(read - 1),
+            other => other,
+        };
+    }
     if instr.kind == OpKind::Phi || instr.kind.is_terminator() || instr.kind == OpKind::Move {
         instr.operands[position] = Operand::Undef;
     } else {

@@ -16,9 +16,10 @@ pub fn apply_what_if(words: &str, program: &mut Program, settings: &mut Settings
         ("pin", &[name, place]) => {
             let value = find(program, name)?;
             let place = program.target.parse_place(place).ok_or_else(|| format!("there is no register `{place}`"))?;
-            let ty = program.value(value).ty;
-            if place.class.is_special() || place.class != program.target.class_for(ty) {
-                let class = program.target.class_name(program.target.class_for(ty));
+            let declared = program.value(value).class.filter(|class| !class.is_special());
+            let class = declared.unwrap_or(program.target.class_for(program.value(value).ty));
+            if place.class != class {
+                let class = program.target.class_name(class);
                 return Err(format!("{name} can be pinned only to a {class} register"));
             }
             if settings.spill.contains(&value) || settings.recompute.contains(&value) {
@@ -68,6 +69,7 @@ fn change_value(verb: &str, id: ValueId, program: &mut Program, settings: &mut S
     let touches = |instr: &&Instr| instr.results.iter().chain(instr.reads()).any(|access| access.value == id);
     let has_recipe = has_recipe(program, id);
     let meets_phi = program.instrs.iter().filter(touches).any(|instr| instr.kind == OpKind::Phi);
+    let is_constrained = program.instrs.iter().filter(touches).any(|instr| instr.is_constrained());
     let value = &mut program.values[id.index()];
     match verb {
         "unpin" => _ = value.fixed.take().ok_or("is not pinned")?,
@@ -79,6 +81,7 @@ fn change_value(verb: &str, id: ValueId, program: &mut Program, settings: &mut S
         "recompute" if has_recipe => settings.recompute.push(id),
         "recompute" => return Err("cannot be recomputed: it is not written once, from constants alone"),
         _ if value.ty.scalar != Scalar::B32 => return Err("is not a 32-bit number"),
+        _ if is_constrained => return Err("is used by an instruction with constraints, which are for its width"),
         _ if meets_phi => return Err("takes part in a phi, whose other values would keep their width"),
         _ => {
             (value.ty.scalar, value.shape) = (Scalar::B16, None);

@@ -2,8 +2,10 @@
 
 use fastrand::Rng;
 use regscope_ir::{
-    Access, ClassKind, Clobber, Constraint, Instr, Operand, Place, Program, RegClass, Target, Type, Value, byte_span,
+    Access, ClassKind, Clobber, Constraint, Instr, Operand, Place, Program, RegClass, Target, Type, Value, ValueId,
+    byte_span,
 };
+use regscope_pipeline::Settings;
 
 pub(crate) fn constrain(random: &mut Rng, program: &mut Program) {
     let target = program.target;
@@ -17,6 +19,21 @@ pub(crate) fn constrain(random: &mut Rng, program: &mut Program) {
     for instr in bundles.filter_map(|bundle| if let [alone] = bundle { Some(alone) } else { None }) {
         if instr.kind.emits_code() && random.u32(..3) == 0 {
             Constrainer { random, target, values: &program.values, ends: [0; RegClass::COUNT] }.instruction(instr);
+        }
+    }
+}
+
+/// Fixes or keeps a few values, and has others spilled or recomputed.
+pub fn pin(random: &mut Rng, program: &mut Program, settings: &mut Settings) {
+    for (value, id) in program.values.iter_mut().zip((0..).map(ValueId)) {
+        match random.u32(..14) {
+            0 => value.no_spill = true,
+            1 if value.ty.lane_bytes() >= 4 && value.class.is_none() => {
+                value.fixed = Some(Place { class: RegClass::GENERAL, byte: 16 * random.i32(0..3) });
+            }
+            2 => settings.spill.push(id),
+            3..6 => settings.recompute.push(id),
+            _ => {}
         }
     }
 }
@@ -94,7 +111,7 @@ impl Constrainer<'_> {
         let alike: Vec<_> = self.values.iter().zip(0..).filter(is_alike).collect();
         let (value, number) = self.random.choice(alike).filter(|_| result.lanes.is_run())?;
         let first = self.random.u32(..=u32::from(value.ty.lanes) - lanes);
-        let read = Access::new(regscope_ir::ValueId(number), value.ty, (first..first + lanes).collect());
+        let read = Access::new(ValueId(number), value.ty, (first..first + lanes).collect());
         instr.operands.push(Operand::Value(Access { constraint: self.constraint(&read), ..read }));
         Some(Constraint::Tied(instr.reads().count() as u16 - 1))
     }

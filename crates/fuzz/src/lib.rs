@@ -10,6 +10,7 @@ mod stored;
 mod tour;
 
 pub use budgets::{compile_checked, enough_registers};
+pub use constrain::pin;
 pub use generate::{constrained_program, random_program};
 pub use mangle::mangle;
 pub use stored::{read_lesson, read_link};

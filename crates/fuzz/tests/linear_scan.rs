@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 
 use fastrand::Rng;
 use regscope_classic::CLASSIC;
-use regscope_fuzz::{compile_checked, constrained_program, enough_registers, random_program};
+use regscope_fuzz::{compile_checked, constrained_program, enough_registers, pin, random_program};
 use regscope_import::program::parse;
-use regscope_ir::{Place, Program, RegClass, TARGETS, ValueId};
+use regscope_ir::{Program, TARGETS};
 use regscope_linear_scan::LINEAR_SCAN;
 use regscope_pipeline::Settings;
 use regscope_scene::{Look, Options, Position, Size, Viewport};
@@ -23,21 +23,6 @@ fn programs(usual: u64) -> impl Iterator<Item = (u64, Program)> {
 fn budgets(program: &Program) -> BTreeSet<u32> {
     let enough = enough_registers(program);
     [1, 2, 3, 4, 6].map(|quarters| (enough * quarters / 4).clamp(1, program.target.max_registers())).into()
-}
-
-/// Fixes or keeps a few values, and has others spilled or recomputed.
-fn pin(random: &mut Rng, program: &mut Program, settings: &mut Settings) {
-    for (value, id) in program.values.iter_mut().zip((0..).map(ValueId)) {
-        match random.u32(..14) {
-            0 => value.no_spill = true,
-            1 if value.ty.lane_bytes() >= 4 && value.class.is_none() => {
-                value.fixed = Some(Place { class: RegClass::GENERAL, byte: 16 * random.i32(0..3) });
-            }
-            2 => settings.spill.push(id),
-            3..6 => settings.recompute.push(id),
-            _ => {}
-        }
-    }
 }
 
 #[test]

@@ -69,7 +69,7 @@ impl Ranges {
             for clobber in &instr.clobbers {
                 let Some(width) = program.target.class(clobber.class).map(|info| info.register_bytes) else { continue };
                 let (start, end) =
-                    (clobber.bytes.start, clobber.bytes.end.min(program.class_bytes(clobber.class, budget)));
+                    (clobber.bytes.start, clobber.bytes.end.min(program.class_bytes(clobber.class.storage(), budget)));
                 let numbers = &mut numbers[clobber.class.index()];
                 numbers.resize(numbers.len().max(end.div_ceil(width) as usize), None);
                 for register in start / width..end.div_ceil(width) {

@@ -268,6 +268,11 @@ impl Walk<'_> {
                 Role::PhiWrite if self.cuts.is_some() && self.live.get(used.value) == 0 => IN_MEMORY.0,
                 // Nothing is copied into a phi that is never read, so it needs no place.
                 Role::PhiWrite => self.write(used.value, used.mask, at, self.live.get(used.value) != 0),
+                // Only what is live is moved out of a constraint's temporary.
+                Role::Write if used.is_copied => {
+                    let moved = used.mask & self.live.get(used.value);
+                    self.write(used.value, moved, at, moved != 0)
+                }
                 Role::Write => self.write(used.value, used.mask, at, true),
                 Role::Undef => self.write(used.value, used.mask, at, false),
             };

@@ -81,6 +81,27 @@ fn each_class_has_its_own_budget_and_agprs_share_the_vgprs_pool() {
 }
 
 #[test]
+fn pressure_is_explained_among_wide_values() {
+    let program = "program\ntarget gfx1100\nregisters 40\n%a:f32x32 = input\n%b:f32x16 = input\noutput %b\noutput %a";
+    let result = regscope("explain - --json", program).results().remove(0);
+    assert_eq!(result["cause"], "pressure", "{result}");
+    assert!(result["fixes"].as_array().unwrap().iter().any(|fix| fix["spills"] == 0), "{result}");
+}
+
+#[test]
+fn halves_and_clobbers_are_blamed_where_they_take_the_room() {
+    let call = "program\ntarget toy\nregisters 3\n%a:vec2 = input\n%r = call clobbers(r0..r1)\noutput %a, %r";
+    let halves = "program\ntarget adreno-6xx\nregisters 1\n%h = input\n%f:f16x8 = input\noutput %f\noutput %h";
+    for strategy in ["classic", "tuned", "linear-scan"] {
+        let explained =
+            |program| regscope(&format!("explain - --json --strategy {strategy}"), program).results().remove(0);
+        let (call, halves) = (explained(call), explained(halves));
+        let count = |result: &Value| json!([result["cause"], result["witness"]["need"], result["witness"]["room"]]);
+        assert_eq!((count(&call), count(&halves)), (json!(["constraint", 8, 4]), json!(["pressure", 20, 16])));
+    }
+}
+
+#[test]
 fn the_manuals_example_runs() {
     let example = include_str!("../../../../docs/programs.md").split("program Tile\n").nth(1).unwrap();
     assert_eq!(run("", example.split("```").next().unwrap())["spills"], 0);

@@ -27,9 +27,13 @@ fn traced(setup: Setup, progress: &mut Option<&mut dyn FnMut(&str)>) -> Result<R
 
 pub(crate) fn explain(setup: Setup, host: &mut Host) -> Result<Report, Diagnostic> {
     let mut progress = host.progress.take();
-    let run = host.timed(|| traced(setup.clone(), &mut progress).inspect(|run| drop(run.explanation())));
+    let diagnose = |run: &Run| drop(run.has_lcra_diagnosis().then(|| run.explanation()));
+    let run = host.timed(|| traced(setup.clone(), &mut progress).inspect(diagnose));
     host.progress = progress;
     let run = run?;
+    if !run.has_lcra_diagnosis() {
+        return explain::report_by_liveness(&ClassicNarration::new(run));
+    }
     let explanation = run.explanation();
     if let Some(fault) = &explanation.fault {
         return Err(Diagnostic::internal(fault));

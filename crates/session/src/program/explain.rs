@@ -32,8 +32,11 @@ pub(crate) fn by_liveness(setup: Setup, host: &mut Host) -> Result<Report, Diagn
     let recording =
         host.timed(|| record(setup.clone(), &mut inner).inspect(|it| drop(it.narration().run().diagnosis())));
     host.progress = inner.progress;
-    let recording = recording?;
-    let (narration, run) = (recording.narration(), recording.narration().run());
+    report_by_liveness(recording?.narration())
+}
+
+pub(super) fn report_by_liveness(narration: &dyn Narration) -> Result<Report, Diagnostic> {
+    let run = narration.run();
     let diagnosis = run.diagnosis().map_err(Diagnostic::internal)?;
     let explained = Explained {
         cause: diagnosis.cause.name(),
@@ -88,7 +91,9 @@ pub(super) fn report(narration: &dyn Narration, explained: Explained) -> Result<
 fn witness(run: &Run, diagnosis: &Diagnosis) -> Value {
     let Diagnosis { ref peak, room, .. } = *diagnosis;
     let mut witness = match (diagnosis.cause, run.code()) {
-        (Cause::Pressure, _) => json!({ "kind": "count", "need": peak.need, "room": room, "excess": peak.need - room }),
+        (Cause::Pressure | Cause::Clobber, _) => {
+            json!({ "kind": "count", "need": peak.need, "room": room, "excess": peak.need - room })
+        }
         (Cause::Allocator, _) => {
             json!({ "live_bytes": peak.need, "room": room, "strategy": diagnosis.spill_free.map(|other| other.name) })
         }

@@ -19,8 +19,9 @@ impl Run {
         match lab {
             Lab::Banks => Ok((self.banks_text().ok_or("Only an allocation for Intel has banks.")?, Options::default())),
             Lab::Lcra => {
-                let solver = self.whole_solver(self.common.steps.round_at(step));
-                let input = &solver.as_ref().ok_or("This round is past the limits of the LCRA lab.")?.allocation.input;
+                let round = self.common.steps.round_at(step);
+                let solver = self.whole_solver(round).ok_or_else(|| self.why_no_problem(round))?;
+                let input = &solver.allocation.input;
                 let options = Options::default().with_strategy(self.is_tuned());
                 let text = regscope_import::lcra::print(&input.problem, &input.names);
                 Ok((text, options.with(Options::SPILL_RULE, self.compiled.spill_rule.name())))

@@ -114,15 +114,15 @@ impl Narration for ClassicNarration {
     }
 
     fn cause_note(&self, moment: &Moment) -> Option<Note> {
-        Some(self.run.cause_note(moment.look))
+        if self.run.has_lcra_diagnosis() { Some(self.run.cause_note(moment.look)) } else { common::cause::note(self) }
     }
 
     fn leads(&self) -> Leads {
-        self.run.leads()
+        if self.run.has_lcra_diagnosis() { self.run.leads() } else { self.run.common.leads() }
     }
 
     fn shrunk(&self) -> Result<String, String> {
-        self.run.shrunk()
+        if self.run.has_lcra_diagnosis() { self.run.shrunk() } else { self.run.common.shrunk() }
     }
 
     fn labs(&self, step: u32) -> Vec<Lab> {

@@ -20,7 +20,9 @@ impl Run {
     pub(super) fn add_views(&self, views: &mut Vec<ViewInfo>) {
         let after =
             |name: &str, views: &[ViewInfo]| views.iter().position(|view| view.name == name).map_or(0, |at| at + 1);
-        views.insert(after("flow", views), ViewInfo::new("why", "Why", Place::Main));
+        if self.has_lcra_diagnosis() {
+            views.insert(after("flow", views), ViewInfo::new("why", "Why", Place::Main));
+        }
         let scope = self.is_paged().then(|| Control::choice(VALUES, VALUES, NEARBY, &[NEARBY, ALL]));
         let matrix =
             ViewInfo { controls: scope.into_iter().collect(), ..ViewInfo::new("matrix", "Matrix", Place::Lower) };
@@ -97,7 +99,7 @@ fn with_solver(run: &Run, moment: &Moment, pen: &mut Pen, draw: &dyn Fn(&Solver,
     };
     match solver {
         Some(solver) => draw(&solver, pen),
-        None => pen.placeholder("This round has more than 20 million interference entries, which is too many to show."),
+        None => pen.placeholder(&run.why_no_problem(round.number)),
     }
 }
 
@@ -105,8 +107,8 @@ fn with_solver(run: &Run, moment: &Moment, pen: &mut Pen, draw: &dyn Fn(&Solver,
 fn draw_search(run: &Run, moment: &Moment, pen: &mut Pen) -> bool {
     let Position { step, detail } = moment.look.position;
     // The lab's registers are all one width, which Adreno's half and address registers are not.
-    let fits_lab =
-        |node| run.compiled.nodes[node].class == RegClass::GENERAL || run.common.program.target.delays.is_none();
+    let width = |class: RegClass| run.common.program.target.class(class).map(|info| info.register_bytes);
+    let fits_lab = |node| width(run.compiled.nodes[node].class) == width(RegClass::GENERAL);
     let is_search = run.is_spill_by_rule(step) || run.with_search(step, &|_, _| ()).is_some();
     if is_search
         && (moment.selected.is_none() || detail.is_some())

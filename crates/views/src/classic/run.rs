@@ -24,6 +24,7 @@ pub struct Run {
     pub(super) steps: Steps,
     pub(super) drafts: Rc<Drafts>,
     pub(super) extents: OnceCell<Vec<Extent>>,
+    pub(super) has_lcra_diagnosis: OnceCell<bool>,
     /// These two keep what was used last, the latest first.
     pub(super) solvers: RefCell<Vec<Rc<Solver>>>,
     pub(super) explanations: RefCell<Vec<Rc<Explanation>>>,
@@ -43,7 +44,19 @@ impl Run {
         let mut steps = Steps::default();
         let common = common::Run::new(input, &mut |timeline| steps.add_rounds(timeline, &compiled, &events));
         let (extents, solvers, explanations, too_large) = Default::default();
-        Self { common, settings, compiled, steps, drafts, extents, solvers, explanations, too_large }
+        let has_lcra_diagnosis = OnceCell::new();
+        Self {
+            common,
+            settings,
+            compiled,
+            steps,
+            drafts,
+            extents,
+            has_lcra_diagnosis,
+            solvers,
+            explanations,
+            too_large,
+        }
     }
 
     pub(super) fn case(&self) -> Case<'_> {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use regscope_classic::{Choice, NodeId};
+use regscope_classic::{Choice, NodeId, NodeKind};
 use regscope_ir::{Packing, RegClass};
 use regscope_scene::{Position, Sentence};
 
@@ -80,16 +80,29 @@ impl Run {
         self.mentions(&nodes)
     }
 
-    fn placed(&self, placements: &[Placement], step: u32) -> Sentence {
-        let at = |placement: &Placement| {
+    fn fixed(&self, placements: &[Placement]) -> Sentence {
+        let is_clobber = |placement: &&Placement| self.compiled.nodes[placement.node].kind == NodeKind::Clobber;
+        let (mut clobbers, values): (Vec<&Placement>, Vec<_>) = placements.iter().partition(is_clobber);
+        clobbers.sort_by_key(|placement| (self.compiled.nodes[placement.node].class, placement.byte));
+        let clobbered = list(clobbers.iter().map(|placement| self.mention(placement.node)), 4);
+        let at = |placement: &&Placement| {
             format!("{} at {}", self.mention(placement.node), self.place_name(placement.node, placement.byte))
         };
+        let rule = "A value that lives across an instruction may not be in a register that it clobbers";
+        if values.is_empty() {
+            return Sentence::new(format!("Mark {clobbered} as clobbered."), format!("{rule}."));
+        }
+        let more = if clobbers.is_empty() { String::new() } else { format!(" {rule}: {clobbered}.") };
+        Sentence::new(
+            format!("Fix {}.", list(values.iter().map(at), 4)),
+            format!("These never move, so the rest must work around them.{more}"),
+        )
+    }
+
+    fn placed(&self, placements: &[Placement], step: u32) -> Sentence {
         let Placement { node, byte, choice } = placements[0];
         if choice == Choice::Fixed {
-            return Sentence::new(
-                format!("Fix {}.", list(placements.iter().map(at), 4)),
-                "These never move, so the rest must work around them.",
-            );
+            return self.fixed(placements);
         }
         if placements.len() > 1 {
             let nodes: Vec<_> = placements.iter().map(|placement| placement.node).collect();
@@ -123,7 +136,9 @@ impl Run {
                 )
             }
             _ if len <= 4 || len % 4 != 0 => self.common.amount(len),
+            Packing::Vec4 if facts.is_wide() => format!("{lanes} adjacent lanes from the start of a register"),
             Packing::Vec4 => format!("{lanes} adjacent lanes of one register"),
+            Packing::AlignedTuples if facts.shape.align == 4 => format!("{lanes} adjacent registers"),
             Packing::Consecutive => format!("{lanes} adjacent {}s", self.common.unit()),
             Packing::AlignedTuples => format!("an aligned run of {lanes} registers"),
         };

@@ -4,10 +4,10 @@ use std::cmp::Reverse;
 use std::rc::Rc;
 
 use regscope_check::lcra::{check_diagnosis, check_overflow};
-use regscope_classic::{NodeId, NodeKind, Reason, Remedy, Spill};
+use regscope_classic::{Node, NodeId, NodeKind, Reason, Remedy, Spill};
 use regscope_diagnose::{Nearest, Paths};
 use regscope_import::Diagnostic;
-use regscope_ir::ValueId;
+use regscope_ir::{Instr, ValueId};
 use regscope_lcra::{Budget, Diagnosis, Proof, diagnose};
 use regscope_scene::{Look, Pen, Sentence};
 
@@ -55,6 +55,31 @@ impl Explanation {
 }
 
 impl Run {
+    /// Whether what is proved of a round's LCRA problem holds for the program. If not, the diagnosis is by liveness.
+    ///
+    /// The problem cannot hold a wide value, counts each class apart, and keeps a constraint's temporaries apart from
+    /// their values where another allocator need not.
+    pub fn has_lcra_diagnosis(&self) -> bool {
+        *self.has_lcra_diagnosis.get_or_init(|| {
+            let is_plain = |node: &Node| !node.is_wide() && node.class.storage() == node.class;
+            self.compiled.nodes.ids().all(|node| is_plain(&self.compiled.nodes[node]))
+                && !self.common.program.instrs.iter().any(Instr::is_constrained)
+        })
+    }
+
+    /// Why a round has no LCRA problem.
+    pub(super) fn why_no_problem(&self, round: u32) -> String {
+        let nodes = &self.compiled.nodes;
+        match nodes.ids().find(|&node| nodes[node].is_wide() && nodes[node].rounds.contains(&round)) {
+            Some(wide) => format!(
+                "LCRA's matrix does not apply to this round: its masks have 16 bytes, and {} has {}.",
+                self.common.name(range_of(wide)),
+                nodes[wide].shape.len
+            ),
+            None => "This round has more than 20 million interference entries, which is too many to show.".into(),
+        }
+    }
+
     /// The round that best says why the program spills: the first to give up on the registers. Else the last.
     pub(super) fn blamed_round(&self) -> u32 {
         let mut spills = self.compiled.spills.iter().filter(|spill| spill.reason != Reason::Asked);

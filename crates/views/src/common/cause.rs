@@ -1,6 +1,6 @@
 //! Why a program spills, in words that hold for any allocator.
 
-use regscope_diagnose::{Cause, Diagnosis, Fewer, Involved, Verdict};
+use regscope_diagnose::{Cause, Diagnosis, Fewer, Involved, Leads, Verdict};
 use regscope_ir::{RegClass, Summary, ValueId};
 use regscope_pipeline::Strategy;
 use regscope_scene::{Action, Block, Note, Sentence};
@@ -35,7 +35,7 @@ pub fn some_values(mut sentences: impl ExactSizeIterator<Item = Sentence>, most:
     listed
 }
 
-pub(super) fn note(narration: &(impl Narration + ?Sized)) -> Option<Note> {
+pub fn note(narration: &(impl Narration + ?Sized)) -> Option<Note> {
     let run = narration.run();
     run.rerun.as_ref()?;
     let just = |spills, text: &str| Note::new(run.cause_title(spills), vec![Block::Text(Sentence::plain(text))]);
@@ -62,6 +62,15 @@ impl Run {
     pub fn diagnosis(&self) -> Result<&Diagnosis, String> {
         let case = self.case().ok_or("a compiler's output has no diagnosis")?;
         self.diagnosis.get_or_init(|| Diagnosis::new(case)).as_ref().map_err(String::clone)
+    }
+
+    pub fn leads(&self) -> Leads {
+        self.diagnosis().map(Diagnosis::leads).unwrap_or_default()
+    }
+
+    pub fn shrunk(&self) -> Result<String, String> {
+        let case = self.case().ok_or("A compiler's finished code cannot be shrunk.")?;
+        self.diagnosis()?.shrink(case)
     }
 
     pub fn cause_title(&self, spills: bool) -> &'static str {
@@ -96,6 +105,20 @@ impl Run {
                     "Pressure.",
                     self.overflow_text(&place, &names, diagnosis.values.len(), peak.class, [peak.need, room]),
                 )
+            }
+            (Cause::Clobber, _) => {
+                let ranges: Vec<_> = diagnosis.values.iter().map(|value| RangeId::of(value.value)).collect();
+                let at = instr.map_or(place, |instr| self.program.mention(instr));
+                let amount = |bytes| self.amount_in(peak.class, peak.need, bytes);
+                let (all, excess) = (amount(room + peak.clobbered), amount(peak.need - room));
+                let reason = format!(
+                    "The clobbers of {at} leave {} of {all}, and what lives across it needs {}: {}. In this \
+                     instruction order, however they are placed, {excess} must go.",
+                    amount(room),
+                    amount(peak.need),
+                    self.mentions(&ranges),
+                );
+                Sentence::new("Constraint.", reason)
             }
             (Cause::Constraint, Err(failure)) => {
                 Sentence::new("Constraint.", failure.message(&self.program, self.budget) + ".")

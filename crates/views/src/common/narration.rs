@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use regscope_diagnose::{Diagnosis, Leads};
+use regscope_diagnose::Leads;
 use regscope_ir::{InstrId, Mask, Place, SpillId};
 use regscope_scene::{Action, Block, Lab, Look, Note, Options, Outline, Pen, Position, Question, Sentence, ViewInfo};
 
@@ -94,13 +94,12 @@ pub trait Narration {
 
     /// What the fixes start from.
     fn leads(&self) -> Leads {
-        self.run().diagnosis().map(Diagnosis::leads).unwrap_or_default()
+        self.run().leads()
     }
 
     /// The text of a small program that fails for the same cause.
     fn shrunk(&self) -> Result<String, String> {
-        let case = self.run().case().ok_or("A compiler's finished code cannot be shrunk.")?;
-        self.run().diagnosis()?.shrink(case)
+        self.run().shrunk()
     }
 
     /// Why it spilled although there was room at every line for what is live there, in whole sentences.

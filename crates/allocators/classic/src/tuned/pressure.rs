@@ -65,6 +65,7 @@ impl Gauge {
 impl Pressure {
     pub fn new(allocation: &Allocation, gauge: Gauge) -> Self {
         let nodes = &allocation.nodes;
+        let bytes = allocation.job.program.class_bytes(gauge.class(), allocation.job.budget) as i32;
         let mut excess = vec![0; 3 * allocation.timeline.order.len() + 1];
         let mut add = |from: Point, to: Point, weight: i32| {
             excess[from.0 as usize] += weight;
@@ -75,7 +76,7 @@ impl Pressure {
                 let (program, timeline) = (allocation.job.program, allocation.timeline);
                 // What a `writeout` changes is left to the placement.
                 let is_named = |def: &&Def| !timeline.instr(program, def.at.row()).clobbers.is_empty();
-                let named = nodes.defs(node).iter().filter(is_named);
+                let named = nodes.defs(node).iter().filter(is_named).filter(|_| nodes[node].fixed < Some(bytes as u32));
                 named.for_each(|def| add(def.at, def.at.next(), gauge.weigh(&nodes[node], def.mask)));
                 continue;
             }
@@ -90,7 +91,6 @@ impl Pressure {
                 );
             }
         }
-        let bytes = allocation.job.program.class_bytes(gauge.class(), allocation.job.budget) as i32;
         // The last register of an odd budget may be too short for a wide node's rounding, and still hold it.
         let room = if gauge == Gauge::Wide && bytes % 16 == 12 { bytes + 4 } else { bytes };
         let mut level = -room;
