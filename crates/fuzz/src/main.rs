@@ -6,7 +6,6 @@ use std::sync::LazyLock;
 
 use fastrand::Rng;
 use libfuzzer_sys::{Corpus, fuzz_mutator, fuzz_target, fuzzer_mutate};
-use regscope_classic::{CLASSIC, TUNED};
 use regscope_fuzz::{
     compile_checked, constrained_program, mangle, random_options, random_program, read_lesson, read_link, tour,
 };
@@ -72,7 +71,7 @@ fn part_of(document: &Document) -> &'static str {
 fn allocate(random: &mut Rng, text: &str) -> Corpus {
     let Ok(program) = regscope_import::program::parse(text) else { return Corpus::Reject };
     let registers = Some(random.u32(1..=program.target.max_registers().min(16)));
-    for strategy in [&CLASSIC, &TUNED] {
+    for strategy in regscope_session::allocators::strategies() {
         let spill_rule = SpillRule::ALL[random.usize(..SpillRule::ALL.len())];
         let _ = compile_checked(
             &program,

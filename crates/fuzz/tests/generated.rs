@@ -25,7 +25,7 @@ fn every_result_passes_the_checker_down_to_the_smallest_budget() {
         let program = parse(&text).unwrap_or_else(|why| panic!("{why}\n{text}"));
         let enough = enough_registers(&program);
         for budget in (1..=enough + 1).chain([enough + 4]).filter(|&budget| budget <= target.max_registers()) {
-            let [classic, tuned] = [&CLASSIC, &TUNED].map(|strategy| {
+            let [classic, tuned, ..] = regscope_session::allocators::strategies().map(|strategy| {
                 let spill_rule = SpillRule::ALL[(seed % 3) as usize];
                 let settings = regscope_classic::with_spill_rule(
                     Settings { registers: Some(budget), ..Settings::new(strategy) },

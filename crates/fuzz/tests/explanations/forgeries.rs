@@ -28,7 +28,7 @@ fn rename(case: &mut Case, cause: &str, other: &str) -> Option<()> {
     (case.cause() == cause).then(|| case.json["cause"] = json!(other))
 }
 
-const FORGERIES: [(&str, &str, Forgery); 20] = [
+const FORGERIES: [(&str, &str, Forgery); 21] = [
     ("capacity", "more room", |case| add(field(case, "/witness/room")?, 4)),
     ("capacity", "more must go", |case| add(field(case, "/witness/excess")?, 4)),
     ("live values", "a wider value", |case| add(field(case, "/witness/values/0/bytes")?, 16)),
@@ -57,13 +57,14 @@ const FORGERIES: [(&str, &str, Forgery); 20] = [
     ("wording", "another amount", |case| add(field(case, "/witness/need")?, 4)),
     ("wording", "the other answer", |case| flip(case, "/witness/next/possible")),
     ("wording", "no note", |case| case.notes.first_mut().map(|(_, sentences)| sentences.clear())),
+    ("room to spare", "itself", |case| field(case, "/witness/strategy").map(|name| *name = json!("linear-scan"))),
     ("names", "padding", |case| field(case, "/witness/node_names/0").map(|name| *name = json!("padding_1"))),
 ];
 
 #[test]
 fn each_check_catches_a_false_claim() {
     let mut uncaught = FORGERIES.to_vec();
-    for mut case in (0..330).filter_map(|seed| Case::small(seed, ["classic", "classic", "tuned"][seed as usize % 3])) {
+    for mut case in crate::cases(330, Case::small) {
         let truth = (case.json.clone(), case.headline.clone(), case.notes.clone(), case.shrunk.clone());
         uncaught.retain(|&(name, _, forge)| {
             let check = CHECKS.iter().find(|check| check.0 == name).unwrap().1;
