@@ -89,7 +89,13 @@ pub fn own_lessons() -> Vec<Example> {
         let stem = String::from(js_sys::decode_uri_component(name.strip_prefix(OWN)?).ok()?);
         let title = Some(Lesson::read(&text).ok()?.title).filter(|title| !title.is_empty());
         let shows = format!("From your file {stem}.");
-        Some(Example { title: title.unwrap_or(stem), shows, file: name, group: String::new() })
+        Some(Example {
+            title: title.unwrap_or(stem),
+            shows,
+            file: name,
+            group: String::new(),
+            options: Default::default(),
+        })
     };
     course::under(LESSON).into_iter().filter_map(entry).collect()
 }
