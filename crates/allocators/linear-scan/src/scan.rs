@@ -16,6 +16,15 @@ use crate::{Choice, Event, Interval, IntervalId, Point, Reason, Role, Spill};
 /// Progress is reported each time that this many more intervals have been reached.
 const PROGRESS_STRIDE: u32 = 1 << 14;
 
+/// The order in which the scan takes the intervals.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Turn {
+    start: Point,
+    /// At one point whole intervals go first, and then short ones from the widest down.
+    short_width: Option<Reverse<u32>>,
+    id: IntervalId,
+}
+
 pub(crate) struct Scan<'a> {
     pub job: Job<'a>,
     pub order: &'a [InstrId],
@@ -33,8 +42,7 @@ pub(crate) struct Scan<'a> {
     pub active: Vec<IntervalId>,
     /// By their ends.
     pub expired: Vec<IntervalId>,
-    /// By their starts. At one point whole intervals go first, and then short ones from the widest down.
-    unhandled: BinaryHeap<Reverse<(Point, Option<Reverse<u32>>, IntervalId)>>,
+    unhandled: BinaryHeap<Reverse<Turn>>,
     /// The scan line.
     at: Point,
     sizes: [u32; RegClass::COUNT],
@@ -89,7 +97,7 @@ impl<'a> Scan<'a> {
             }
         }
         let (mut holders, mut reached) = (Holders::default(), 0);
-        while let Some(Reverse((start, _, id))) = self.unhandled.pop() {
+        while let Some(Reverse(Turn { start, id, .. })) = self.unhandled.pop() {
             // It may have been packed with the others of its instruction.
             if self.is_unhandled(id) {
                 debug_assert!(start >= self.at, "the scan line only moves on");
@@ -107,8 +115,8 @@ impl<'a> Scan<'a> {
     }
 
     fn enqueue(&mut self, id: IntervalId) {
-        let width = self[id].is_short().then_some(Reverse(self[id].shape.len));
-        self.unhandled.push(Reverse((self[id].span.start, width, id)));
+        let short_width = self[id].is_short().then_some(Reverse(self[id].shape.len));
+        self.unhandled.push(Reverse(Turn { start: self[id].span.start, short_width, id }));
     }
 
     fn is_unhandled(&self, id: IntervalId) -> bool {
