@@ -128,6 +128,6 @@ impl Theirs {
         let mut buttons = vec![(format!("Go to {compiler}'s peak"), Action::Seek(peak))];
         buttons.extend(our_start.map(|step| ("Go to our run".into(), Action::Seek(step))));
         let figures = Block::text(figures.collect::<Vec<_>>().join(", ") + ".", agreement(allocation));
-        Note::new(&format!("What {compiler} did"), vec![figures, Block::Buttons(buttons)])
+        Note::new(format!("What {compiler} did"), vec![figures, Block::Buttons(buttons)])
     }
 }
