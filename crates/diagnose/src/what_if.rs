@@ -70,6 +70,10 @@ fn change_value(verb: &str, id: ValueId, program: &mut Program, settings: &mut S
     let has_recipe = has_recipe(program, id);
     let meets_phi = program.instrs.iter().filter(touches).any(|instr| instr.kind == OpKind::Phi);
     let is_constrained = program.instrs.iter().filter(touches).any(|instr| instr.is_constrained());
+    let whole = program.value(id).ty.mask();
+    let is_in_part = |access: &Access| access.value == id && access.mask != whole;
+    let has_constrained_part =
+        program.instrs.iter().any(|instr| instr.is_constrained() && instr.reads().any(is_in_part));
     let value = &mut program.values[id.index()];
     match verb {
         "unpin" => _ = value.fixed.take().ok_or("is not pinned")?,
@@ -78,6 +82,9 @@ fn change_value(verb: &str, id: ValueId, program: &mut Program, settings: &mut S
         _ if value.fixed.is_some() => return Err("is fixed to its register"),
         "spill" if value.no_spill => return Err("may not be spilled"),
         "spill" => settings.spill.push(id),
+        "recompute" if has_constrained_part => {
+            return Err("cannot be recomputed: an instruction with constraints reads only a part of it");
+        }
         "recompute" if has_recipe => settings.recompute.push(id),
         "recompute" => return Err("cannot be recomputed: it is not written once, from constants alone"),
         _ if value.ty.scalar != Scalar::B32 => return Err("is not a 32-bit number"),

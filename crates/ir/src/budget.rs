@@ -26,7 +26,18 @@ impl Program {
     /// How many registers of a class may be used when the first class has a budget of `registers`. It is 0 for a class
     /// that the target lacks.
     pub fn class_registers(&self, class: RegClass, registers: u32) -> u32 {
-        let Some(info) = self.target.class(class) else { return 0 };
+        self.target.class(class).map_or(0, |info| self.budget_of(info, registers))
+    }
+
+    /// [`Self::class_registers`] in bytes.
+    #[inline]
+    pub fn class_bytes(&self, class: RegClass, registers: u32) -> u32 {
+        self.target.class(class).map_or(0, |info| info.register_bytes * self.budget_of(info, registers))
+    }
+
+    #[inline]
+    fn budget_of(&self, info: &ClassInfo, registers: u32) -> u32 {
+        let class = info.class;
         let own = self.class_budgets.iter().find(|(budgeted, _)| *budgeted == class).map(|&(_, count)| count);
         let budget = own.unwrap_or(if info.follows_registers { registers } else { info.registers });
         let beneath = match class.storage() {
@@ -34,11 +45,6 @@ impl Program {
             _ => registers.saturating_mul(self.target.general().register_bytes) / info.register_bytes,
         };
         budget.min(beneath).min(info.registers)
-    }
-
-    /// [`Self::class_registers`] in bytes.
-    pub fn class_bytes(&self, class: RegClass, registers: u32) -> u32 {
-        self.target.class(class).map_or(0, |info| info.register_bytes * self.class_registers(class, registers))
     }
 }
 

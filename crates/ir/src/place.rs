@@ -12,7 +12,7 @@ pub struct Place {
 }
 
 impl Place {
-    /// A wide value takes several slots in a row: see [`Type::slots`].
+    /// A wide value takes several slots in a row.
     pub const SLOT_BYTES: u32 = Type::VEC4_BYTES;
 
     pub fn slot(slot: u32) -> Self {

@@ -65,11 +65,6 @@ impl Type {
         self.bytes() > Self::VEC4_BYTES
     }
 
-    /// How many consecutive spill slots a value takes.
-    pub fn slots(self) -> u32 {
-        self.bytes().div_ceil(crate::Place::SLOT_BYTES)
-    }
-
     /// What follows a value's name to pick some lanes: `.zy`, or `[4..7]` for a wide value.
     pub fn lanes_suffix(self, lanes: Swizzle) -> String {
         if self.is_wide() { lanes.numbered() } else { format!(".{lanes}") }

@@ -47,13 +47,16 @@ pub enum NodeKind {
     Temporary,
 }
 
+/// Packed, as [`Segment`] is: there are very many, and aligning their masks would only pad them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[repr(Rust, packed(4))]
 pub struct Def {
     pub at: Point,
     pub mask: Mask,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[repr(Rust, packed(4))]
 pub struct Segment {
     pub from: Point,
     /// The first point that is not in it.

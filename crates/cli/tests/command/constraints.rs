@@ -133,4 +133,6 @@ fn what_can_never_be_met_is_refused() {
         let program = format!("program\ntarget nvidia\nregisters 16\n%a = input\n%v:f32x8 = input\n{line}\n");
         regscope("run -", program).refused(reason);
     }
+    let calls = format!("program\ntarget toy\nentry:\n{}", "call clobbers(r0..r255)\n".repeat(16_000));
+    regscope("run -", calls).refused("4 million clobbered registers");
 }

@@ -75,7 +75,13 @@ pub(super) fn read(document: &Document, target: Option<&'static Target>) -> Resu
     }
     unreachable::refuse_if_typed(&program, &parser.labels)?;
     check_phis(&program)?;
+    let mut clobbered = 0;
     for (id, instr) in (0..).map(InstrId).zip(&program.instrs) {
+        for clobber in &instr.clobbers {
+            let width = program.target.class(clobber.class).map_or(1, |info| info.register_bytes);
+            clobbered += clobber.bytes.len().div_ceil(width as usize);
+        }
+        limits::CLOBBERED.check(clobbered).map_err(|why| why.at_line(instr.line))?;
         program.validate_constraints(id).map_err(|why| Diagnostic::new(why).at_line(instr.line))?;
     }
     Ok(program)

@@ -21,7 +21,10 @@ impl Run {
                 .unwrap_or_default(),
             (Step::Interference, _) => Sentence::new(
                 "Each value interferes with all that is live where it is written.",
-                "The matrix records the offsets at which the live bytes of two such values would overlap.",
+                match self.compiled.nodes.ids().any(|node| self.compiled.nodes[node].is_wide()) {
+                    true => "Two such values may not be placed so that their live bytes overlap.",
+                    false => "The matrix records the offsets at which the live bytes of two such values would overlap.",
+                },
             ),
             (Step::Place(placements), _) => self.placed(self.steps.placed(placements), step),
             (Step::Fail(node), _) => self.failed(*node, step),

@@ -110,9 +110,9 @@ impl Run {
                 let ranges: Vec<_> = diagnosis.values.iter().map(|value| RangeId::of(value.value)).collect();
                 let at = instr.map_or(place, |instr| self.program.mention(instr));
                 let amount = |bytes| self.amount_in(peak.class, peak.need, bytes);
-                let (all, excess) = (amount(room + peak.clobbered), amount(peak.need - room));
+                let excess = amount(peak.need - room);
                 let reason = format!(
-                    "The clobbers of {at} leave {} of {all}, and what lives across it needs {}: {}. In this \
+                    "The clobbers of {at} leave {}, and what lives across it needs {}: {}. In this \
                      instruction order, however they are placed, {excess} must go.",
                     amount(room),
                     amount(peak.need),
