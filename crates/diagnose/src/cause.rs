@@ -104,6 +104,11 @@ impl Diagnosis {
         })
     }
 
+    /// The values that are worth listing under the cause. Where there is room for them all, they are not what it is about.
+    pub fn culprits(&self) -> &[Involved] {
+        if self.cause == Cause::Allocator { &[] } else { &self.values }
+    }
+
     pub fn leads(&self) -> Leads {
         let suspects =
             self.values.iter().map(|involved| involved.value).chain(self.colliding.iter().copied()).collect();

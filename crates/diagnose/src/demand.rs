@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use regscope_analysis::{LiveRanges, Liveness, Segment, Touch, Touches};
-use regscope_ir::{BlockId, Flow, Instr, InstrId, Mask, OpKind, Program, RegClass, ValueId};
+use regscope_ir::{BlockId, ClassKind, Flow, Instr, InstrId, Mask, OpKind, Program, RegClass, ValueId};
 use regscope_pipeline::Unwritten;
 
 use crate::{Case, Rows};
@@ -208,6 +208,8 @@ fn classes(program: &Program) -> Vec<Option<RegClass>> {
     let mut asked: Vec<Option<Option<RegClass>>> = vec![None; program.values.len()];
     for instr in &program.instrs {
         for (access, class) in instr.results.iter().chain(instr.reads()).zip(program.needed_classes(instr)) {
+            // An index is copied to the address register for each use, and lives in an ordinary one.
+            let class = class.filter(|class| class.kind != ClassKind::Address);
             let known = &mut needed[access.value.index()];
             *known = known.or(class.filter(|class| class.is_special()));
             if instr.kind.emits_code() || instr.kind == OpKind::LiveIn {

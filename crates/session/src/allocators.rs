@@ -24,7 +24,7 @@ pub const TUNED: Allocator = Allocator {
     ..CLASSIC
 };
 pub const LINEAR_SCAN: Allocator = Allocator {
-    credit: "Poletto and Sarkar's",
+    credit: "Poletto, Sarkar",
     module: "program",
     recorder: Recorder { strategy: &regscope_linear_scan::LINEAR_SCAN, record: program::linear_scan::record },
     run: program::timed::<LinearScan>,

@@ -72,8 +72,9 @@ fn linear_scan_is_explained_by_pressure_and_offered_fixes_that_hold() {
     assert_eq!([&explained["cause"], &explained["witness"]["line"]], [&Value::from("pressure"), &8.into()]);
     let fixes = explained["fixes"].as_array().unwrap();
     assert!(fixes.iter().any(|fix| fix["value"] == "move 5 after 10" && fix["spills"] == 0), "{fixes:?}");
-    let shrunk = regscope(&format!("shrink {FIRST} --strategy linear-scan"), "").processed();
-    assert_eq!(result("explain - --strategy linear-scan", &shrunk)["cause"], "pressure");
+    let shrunk = regscope(&format!("shrink {FIRST} --strategy linear-scan"), "");
+    assert!(shrunk.error.contains("--strategy linear-scan"), "{shrunk:?}");
+    assert_eq!(result("explain - --strategy linear-scan", &shrunk.out)["cause"], "pressure");
     regscope(&format!("run {FIRST} --strategy linear-scan --set what-if=order,widest"), "")
         .refused("an order of its own");
 }

@@ -44,7 +44,7 @@ pub(super) fn report_by_liveness(narration: &dyn Narration) -> Result<Report, Di
         is_caused_by_schedule: diagnosis.is_caused_by_schedule,
         round: 1,
         witness: witness(run, diagnosis),
-        values: diagnosis.values.iter().map(|value| run.involved_sentence(value)).collect(),
+        values: diagnosis.culprits().iter().map(|value| run.involved_sentence(value)).collect(),
     };
     report(narration, explained)
 }

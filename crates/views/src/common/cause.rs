@@ -47,7 +47,7 @@ pub fn note(narration: &(impl Narration + ?Sized)) -> Option<Note> {
         Ok(diagnosis) => {
             let (sentence, spills) =
                 (run.cause_sentence(diagnosis, narration.why_no_room()), diagnosis.cause != Cause::None);
-            let values = diagnosis.values.iter().map(|value| run.involved_sentence(value));
+            let values = diagnosis.culprits().iter().map(|value| run.involved_sentence(value));
             let mut blocks: Vec<_> =
                 [sentence].into_iter().chain(some_values(values, MOST_VALUES_LISTED)).map(Block::Text).collect();
             blocks.push(Block::Buttons(run.cause_buttons(spills)));
