@@ -7,7 +7,7 @@ import { example, examplesOf, figureOf, host, LABS } from "./support/figures.ts"
 import { expect, test } from "./support/index.ts";
 import type { Site } from "./support/server.ts";
 
-const modulesFetched = (site: Site) => site.requests.flatMap((path) => /(\w+)\.wasm$/.exec(path)?.[1] ?? []).sort();
+const modulesFetched = (site: Site) => site.requests.flatMap((path) => /([\w-]+)\.wasm$/.exec(path)?.[1] ?? []).sort();
 const drawn = (page: Page) => expect(page.locator(".sentence")).not.toBeEmpty();
 
 test("only a few kB load until a figure is near", async ({ page, site }) => {
@@ -32,6 +32,29 @@ for (const folder of [...LABS, "shader"]) {
     }
   });
 }
+
+test("linear scan and compilers' output have engines of their own", async ({ page, site }) => {
+  const log = (file: string) => figureOf(readFileSync(`crates/session/tests/mesa_log/${file}`, "utf8"));
+  const figures = [
+    ["linear-scan", figureOf(example("program/fog.txt"), 'strategy="linear-scan"')],
+    ["compiled", log("two-stages.log")],
+    ["compiled", log("scheduled.mir")],
+  ];
+  for (const [engine, figure] of figures) {
+    site.requests.length = 0;
+    await page.goto(site.add("/host.html", host(figure)));
+    await drawn(page);
+    expect(modulesFetched(site)).toEqual([engine, "element"].sort());
+  }
+});
+
+test("a figure fetches another allocator when it is asked for", async ({ page, site }) => {
+  await page.goto(site.add("/host.html", host(figureOf(example("program/fog.txt"), "editable"))));
+  await drawn(page);
+  await page.getByLabel("strategy").selectOption("linear-scan");
+  await expect(page.locator(".figure")).toContainText(/interval/i);
+  expect(modulesFetched(site)).toEqual(["element", "linear-scan", "program"]);
+});
 
 const LOOP = `program
 target adreno

@@ -20,7 +20,7 @@ place_modules() {
   mkdir -p "$bindings" "$site"/{api,app,embed}
   place_module regscope-app app
   place_module api api
-  for module in regscope-element shader program lcra banks schedule copies; do place_module "$module" embed; done
+  for module in "$site"/modules/*_bg.wasm; do place_module "$(basename "$module" _bg.wasm)" embed; done
   rm -r "$site/modules"
 }
 

@@ -6,7 +6,7 @@ import { Modules } from "./modules.ts";
 import { keepOffline } from "./offline.ts";
 
 const modules = new Modules(new URL("../embed/", import.meta.url), () => ["api"]);
-modules.prepare("");
+modules.prepare();
 startEngines(modules);
 await init({ module_or_path: modules.get("app") });
 // The first run has taken the first worker. The first edit should not wait for another.

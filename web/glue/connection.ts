@@ -60,9 +60,9 @@ export class Connection {
     clearTimeout(idle);
   }
 
-  /** `head` is the start of the text that the request opens, if it opens one. */
-  request(request: Question["request"], opens: boolean, head: string, onProgress: Waiter["onProgress"]): Promise<Uint8Array> {
-    const question = { id: this.#id, request, engine: modules.prepare(head) };
+  /** A request that opens a text comes with the start of it, and with the strategy that it asks for. */
+  request(request: Question["request"], opens: boolean, head: string, strategy: string, onProgress: Waiter["onProgress"]): Promise<Uint8Array> {
+    const question = { id: this.#id, request, engine: modules.prepare(head, strategy) };
     return new Promise((resolve, reject) => {
       const attempt = (): void => {
         if (this.#closed) return reject(CLOSED);
@@ -81,7 +81,7 @@ export class Connection {
   close(farewell: Uint8Array): void {
     this.#closed = true;
     const worker = this.#worker;
-    const question = { id: this.#id, request: farewell, engine: modules.prepare(""), isLast: true };
+    const question = { id: this.#id, request: farewell, engine: modules.prepare(), isLast: true };
     if (this.#isShared) {
       if (worker?.alive) worker.ask(question, NOBODY);
     } else if (worker?.alive) {

@@ -27,11 +27,11 @@ function dedent(text: string): string {
 }
 
 /** Fetches an input, and starts fetching the modules that it will need. */
-async function download(url: string): Promise<Blob> {
+async function download(url: string, strategy: string): Promise<Blob> {
   const response = await fetch(url);
   if (!response.ok) throw new Error(`status ${response.status}`);
   const file = await response.blob();
-  modules.prepare(await headOf(file));
+  modules.prepare(await headOf(file), strategy);
   return file;
 }
 
@@ -145,13 +145,17 @@ export class RegscopeView extends HTMLElement {
   #fetchAhead(): void {
     const [url, source] = [this.#givenUrl(), this.#givenSource()];
     if (url) {
-      this.#early = { url, file: download(url) };
+      this.#early = { url, file: download(url, this.#strategy()) };
       // The failure is reported when the figure takes the file.
       this.#early.file.catch(() => undefined);
     } else if (source) {
-      modules.prepare(source);
+      modules.prepare(source, this.#strategy());
     }
     void modules.get("element");
+  }
+
+  #strategy(): string {
+    return this.getAttribute("strategy") ?? new URLSearchParams(this.getAttribute("options") ?? "").get("strategy") ?? "";
   }
 
   #givenUrl(): string | null {
@@ -182,7 +186,7 @@ export class RegscopeView extends HTMLElement {
       this.#mount.className = this.querySelector(":scope > :not(script)") ? "" : "waiting";
       nearby.observe(this);
     } else if (url) {
-      const [figure, file] = [this.#figure, this.#early?.url === url ? this.#early.file : download(url)];
+      const [figure, file] = [this.#figure, this.#early?.url === url ? this.#early.file : download(url, this.#strategy())];
       this.#early = undefined;
       file.then((file) => figure.unpack(file)).then(
         (text) => load === this.#loads && this.#figure?.configure(text, this.#attributes()),

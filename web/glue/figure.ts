@@ -1,6 +1,7 @@
 // What <regscope-view> loads when it comes near: the components, their styles and the engine.
 
 import init, { View } from "bindings/element.js";
+import initLinker, { fragment } from "bindings/linker.js";
 import styles from "bindings/element.css";
 import { startEngines } from "./connection.ts";
 import { watchTheme } from "./host-theme.ts";
@@ -21,7 +22,7 @@ export async function load(modules: Modules): Promise<Create> {
     loading = undefined;
     throw error;
   });
-  return (host, mount, report) => new Figure(host, mount, report);
+  return (host, mount, report) => new Figure(host, mount, report, modules);
 }
 
 export class Figure {
@@ -29,10 +30,11 @@ export class Figure {
   readonly #root = document.createElement("div");
   readonly #fault = document.createElement("p");
   readonly #report: Report;
+  readonly #modules: Modules;
   readonly #theme: ReturnType<typeof watchTheme>;
   #isDestroyed = false;
 
-  constructor(host: HTMLElement, mount: HTMLElement, report: Report) {
+  constructor(host: HTMLElement, mount: HTMLElement, report: Report, modules: Modules) {
     const shadow = mount.getRootNode() as ShadowRoot;
     if (!shadow.adoptedStyleSheets.includes(SHEET)) shadow.adoptedStyleSheets = [...shadow.adoptedStyleSheets, SHEET];
     this.#root.className = "regscope";
@@ -41,6 +43,7 @@ export class Figure {
     mount.append(this.#root);
     this.#root.append(this.#fault);
     this.#report = report;
+    this.#modules = modules;
     this.view = new View(this.#root.appendChild(document.createElement("div")), this.#hear);
     this.#theme = watchTheme(host, (isDark) => {
       this.#root.dataset.theme = isDark ? "dark" : "light";
@@ -50,7 +53,7 @@ export class Figure {
 
   readonly #hear = (kind: string, message?: string, line?: number, column?: number): void => {
     if (this.#isDestroyed) return;
-    if (kind === "open") return this.#open();
+    if (kind === "open") return void this.#open();
     this.#report(kind, kind === "error" ? { message, line, column } : { step: this.view.step, stepCount: this.view.stepCount });
   };
 
@@ -78,10 +81,16 @@ export class Figure {
     this.#root.remove();
   }
 
-  #open(): void {
+  async #open(): Promise<void> {
+    const workspace = this.view.workspace();
+    // Opened at once, while the click still allows it.
+    const tab = open("", "_blank");
     try {
-      open(new URL(`../#${this.view.fragment()}`, import.meta.url), "_blank", "noopener");
+      await initLinker({ module_or_path: this.#modules.get("linker") });
+      if (tab) tab.opener = null;
+      (tab ?? window).location.href = new URL(`../#${fragment(workspace)}`, import.meta.url).href;
     } catch (why) {
+      tab?.close();
       this.#fault.textContent = `Regscope could not be opened: ${String(why)}`;
     }
   }

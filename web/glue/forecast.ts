@@ -2,7 +2,7 @@
 //
 // Only time rests on this. An engine reads the input itself, and names the right module if the forecast was wrong.
 
-import { LABS, type EngineName, type WorkerModule } from "./modules.ts";
+import { ALLOCATORS, LABS, type EngineName, type WorkerModule } from "./modules.ts";
 
 /** How much of the start of an input is looked at. */
 const HEAD_LENGTH = 1 << 16;
@@ -12,14 +12,17 @@ const KEYWORD = new RegExp(`^[ \\t]*(${LABS.join("|")})[ \\t]*(?:[:#\\r\\n]|$)|"
 const SHADER = /#version|\b(?:void|vec[234]|fn)\s+\w+\s*\(|\b(?:uniform|precision)\s+\w+\s+\w+;|^..#\W|07230203/;
 const DIMACS = /^[ \t]*p[ \t]+(?:edge|col)/im;
 const REGISTER_DUMP = /Flag registers:/;
+const COMPILED = /"midgard-program"|MESA_SHADER_|^block\d+: \{/m;
 
-export function forecast(text: string): [EngineName, ...WorkerModule[]] {
+export function forecast(text: string, strategy: string): [EngineName, ...WorkerModule[]] {
   const head = text.slice(0, HEAD_LENGTH);
+  const program = ALLOCATORS.find((name) => name === strategy.trim().toLowerCase()) ?? "program";
   const [, keyword, format] = KEYWORD.exec(head) ?? [];
   const lab = LABS.find((lab) => lab === (keyword ?? format)?.toLowerCase());
-  if (lab) return [lab];
-  if (SHADER.test(head)) return ["program", "shader"];
-  return [DIMACS.test(head) ? "lcra" : REGISTER_DUMP.test(head) ? "banks" : "program"];
+  if (COMPILED.test(head)) return ["compiled"];
+  if (lab) return [lab === "program" ? program : lab];
+  if (SHADER.test(head)) return [program, "shader"];
+  return [DIMACS.test(head) ? "lcra" : REGISTER_DUMP.test(head) ? "banks" : program];
 }
 
 /** The start of a file as text, inflated if it is gzipped. */

@@ -2,13 +2,16 @@
 
 export const LABS = ["program", "lcra", "banks", "schedule", "copies"] as const;
 
-/** A figure has the engine of its lab. The workbench has `api`, which runs every lab. */
-export type EngineName = (typeof LABS)[number] | "api";
+/** Allocators that have a module of their own. The others are in `program`. */
+export const ALLOCATORS = ["linear-scan"] as const;
+
+/** A figure has the engine of its lab or its allocator, or that for compilers' output. The workbench has `api`, with all of them. */
+export type EngineName = (typeof LABS)[number] | (typeof ALLOCATORS)[number] | "compiled" | "api";
 export type WorkerModule = EngineName | "shader";
-type ModuleName = WorkerModule | "app" | "element";
+type ModuleName = WorkerModule | "app" | "element" | "linker";
 
 /** The modules that an input is likely to need, its engine first. */
-export type Forecast = (text: string) => [EngineName, ...WorkerModule[]];
+export type Forecast = (text: string, strategy: string) => [EngineName, ...WorkerModule[]];
 
 export class Modules {
   readonly #embed: URL;
@@ -23,9 +26,9 @@ export class Modules {
   }
 
   /** Starts fetching what a text will need, and names its engine. With no text, any engine that is at hand will do. */
-  prepare(text: string): EngineName {
+  prepare(text = "", strategy = ""): EngineName {
     if (!text && this.#lastEngine) return this.#lastEngine;
-    const names = this.#forecast(text);
+    const names = this.#forecast(text, strategy);
     for (const name of names) void this.get(name);
     return (this.#lastEngine = names[0]);
   }
@@ -46,7 +49,8 @@ export class Modules {
   }
 }
 
-/** Not `compileStreaming`, which refuses a file that a static host serves under the wrong type. */
+/** Compiles while it downloads. The type is set here, since static hosts often serve WebAssembly under the wrong one. */
 async function compile(url: URL): Promise<WebAssembly.Module> {
-  return WebAssembly.compile(await (await fetch(url)).arrayBuffer());
+  const { body } = await fetch(url);
+  return WebAssembly.compileStreaming(new Response(body, { headers: { "Content-Type": "application/wasm" } }));
 }

@@ -2,8 +2,10 @@
 
 import initApi, { createEngine as api } from "bindings/api.js";
 import initBanks, { createEngine as banks } from "bindings/banks.js";
+import initCompiled, { createEngine as compiled } from "bindings/compiled.js";
 import initCopies, { createEngine as copies } from "bindings/copies.js";
 import initLcra, { createEngine as lcra } from "bindings/lcra.js";
+import initLinearScan, { createEngine as linearScan } from "bindings/linear-scan.js";
 import initProgram, { createEngine as program, type Engine } from "bindings/program.js";
 import initSchedule, { createEngine as schedule } from "bindings/schedule.js";
 import initShaders, { lower } from "bindings/shader.js";
@@ -15,6 +17,8 @@ const PROGRESS_INTERVAL_MS = 100;
 const BINDINGS = {
   api: [initApi, api],
   program: [initProgram, program],
+  "linear-scan": [initLinearScan, linearScan],
+  compiled: [initCompiled, compiled],
   lcra: [initLcra, lcra],
   banks: [initBanks, banks],
   schedule: [initSchedule, schedule],

@@ -44,7 +44,7 @@ pub const COMPILED: Runner = Runner {
     ..PROGRAM
 };
 /// The figures' WebAssembly module that holds [`COMPILED`].
-const COMPILED_MODULE: &str = "program";
+const COMPILED_MODULE: &str = "compiled";
 
 pub const LCRA: Runner = Runner {
     lab: Lab::Lcra,

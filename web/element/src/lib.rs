@@ -129,10 +129,10 @@ impl View {
         self.props.stage.state().outline().map_or(0, |outline| outline.step_count)
     }
 
-    /// The fragment of a link that opens the figure as it is now.
-    pub fn fragment(&self) -> Result<String, String> {
+    /// The figure's state, for the module that makes links.
+    pub fn workspace(&self) -> Vec<u8> {
         let workspace = Workspace { views: self.props.embed.views.clone(), ..self.props.stage.workspace() };
-        workspace.to_fragment().map_err(|error| error.to_string())
+        postcard::to_allocvec(&workspace).expect("a workspace can be encoded")
     }
 }
 

@@ -1,7 +1,7 @@
 use std::cell::Cell;
 
 use js_sys::Uint8Array;
-use regscope_scene::{Refusal, Reply, Request};
+use regscope_scene::{Options, Refusal, Reply, Request};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::Blob;
@@ -11,6 +11,13 @@ use crate::glue::Connection;
 
 /// How much of an input is shown to the glue that picks its engine.
 const HEAD_BYTES: usize = 64 << 10;
+
+/// What the glue picks an engine by, when a request opens something. It is empty for a file, which any engine can read.
+#[derive(Default)]
+struct Opening {
+    head: String,
+    strategy: String,
+}
 
 /// Whether a run may share its worker. One that has a worker to itself can be cancelled at any moment.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,18 +45,21 @@ impl Channel {
 
     /// A worker that fails, or is cancelled, gives a refusal too.
     pub async fn ask(&self, request: Request) -> Reply {
-        let head = match &request {
-            Request::Open { source, .. } => Some(source[..source.floor_char_boundary(HEAD_BYTES)].to_owned()),
+        let opening = match &request {
+            Request::Open { source, options } => Some(Opening {
+                head: source[..source.floor_char_boundary(HEAD_BYTES)].into(),
+                strategy: options.get(Options::STRATEGY).unwrap_or("").into(),
+            }),
             _ => None,
         };
         let bytes = Uint8Array::from(&encode(&request)[..]);
         drop(request);
-        self.send(&bytes, head.as_deref()).await
+        self.send(&bytes, opening).await
     }
 
     /// Hands over a file, which may be gzipped. The worker reads it, since copying a large one would stall the page.
     pub(crate) async fn unpack(&self, file: &Blob) -> Reply {
-        self.send(file, Some("")).await
+        self.send(file, Some(Opening::default())).await
     }
 
     /// A request that opens something comes with the start of its text.

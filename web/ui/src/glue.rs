@@ -12,9 +12,16 @@ extern "C" {
     pub fn new(shared: bool) -> Connection;
 
     /// Takes a request's bytes, or a file as a blob. Resolves to the reply's bytes, or rejects with a message.
-    /// `head` is the start of the text to be opened, from which an engine is picked.
+    /// An engine is picked by `head`, the start of the text to be opened, and by the strategy.
     #[wasm_bindgen(method)]
-    pub fn request(this: &Connection, request: &JsValue, opens: bool, head: &str, on_progress: &Function) -> Promise;
+    pub fn request(
+        this: &Connection,
+        request: &JsValue,
+        opens: bool,
+        head: &str,
+        strategy: &str,
+        on_progress: &Function,
+    ) -> Promise;
 
     #[wasm_bindgen(method)]
     pub fn close(this: &Connection, farewell: Vec<u8>);

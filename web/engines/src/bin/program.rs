@@ -1,3 +1,8 @@
-//! The engine for figures of programs, shaders and logs.
+//! The engine for figures of programs and shaders under `classic` and `tuned`.
 
-regscope_engines::module!(&[regscope_session::labs::PROGRAM, regscope_session::labs::COMPILED]);
+use regscope_session::allocators::{CLASSIC, TUNED};
+use regscope_session::labs::{self, Runner};
+
+const PROGRAM: Runner = labs::program(&[CLASSIC.recorder, TUNED.recorder]);
+
+regscope_engines::module!(&[PROGRAM]);
