@@ -9,7 +9,7 @@ use regscope_ir::{Access, BlockId, ClassKind, Code, Flow, Line, Mask, Operand, O
 use regscope_pipeline::{Failure, Settings, Strategy};
 use regscope_trace::Untraced;
 
-const STRATEGIES: [&'static Strategy; 2] = [&CLASSIC, &TUNED];
+const STRATEGIES: [&Strategy; 2] = [&CLASSIC, &TUNED];
 
 struct Case {
     program: Program,

@@ -15,7 +15,7 @@ use regscope_trace::Untraced;
 pub use speed::bench;
 
 pub const PROGRAMS: &str = "midgard/programs.jsonl.gz";
-const STRATEGIES: [(&str, &'static Strategy); 2] = [("classic", &CLASSIC), ("tuned", &TUNED)];
+const STRATEGIES: [(&str, &Strategy); 2] = [("classic", &CLASSIC), ("tuned", &TUNED)];
 
 fn compile(program: &Program, strategy: &'static Strategy) -> Compiled {
     regscope_classic::compile(program, &Settings::new(strategy), &mut Untraced, &mut |_| {})
