@@ -25,7 +25,7 @@ pub const TUNED: Allocator = Allocator {
 };
 pub const LINEAR_SCAN: Allocator = Allocator {
     credit: "Poletto, Sarkar",
-    module: "program",
+    module: "linear-scan",
     recorder: Recorder { strategy: &regscope_linear_scan::LINEAR_SCAN, record: program::linear_scan::record },
     run: program::timed::<LinearScan>,
     explain: program::explain::by_liveness,

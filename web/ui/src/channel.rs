@@ -62,14 +62,10 @@ impl Channel {
         self.send(file, Some(Opening::default())).await
     }
 
-    /// A request that opens something comes with the start of its text.
-    async fn send(&self, request: &JsValue, head: Option<&str>) -> Reply {
-        let reply = self.connection.request(
-            request,
-            head.is_some(),
-            head.unwrap_or(""),
-            self.on_progress.as_ref().unchecked_ref(),
-        );
+    async fn send(&self, request: &JsValue, opening: Option<Opening>) -> Reply {
+        let (opens, Opening { head, strategy }) = (opening.is_some(), opening.unwrap_or_default());
+        let reply =
+            self.connection.request(request, opens, &head, &strategy, self.on_progress.as_ref().unchecked_ref());
         match JsFuture::from(reply).await {
             Ok(bytes) => decode(bytes.unchecked_ref()),
             Err(message) => Reply::Refused(Refusal::new(message.as_string().unwrap_or_default())),
