@@ -29,7 +29,7 @@ fuzz() {
   local folder=$PWD/target/fuzz/$1
   mkdir -p "$folder/corpus"
   seed_corpus "$1" "$folder/corpus"
-  PART=$1 CARGO_PROFILE_RELEASE_LTO=false cargo fuzz run --fuzz-dir crates/fuzz --sanitizer none --codegen-units 16 \
+  PART=$1 CARGO_PROFILE_RELEASE_LTO=false cargo fuzz run --fuzz-dir crates/tools/fuzz --sanitizer none --codegen-units 16 \
     --features libfuzzer part "$folder/corpus" -- -max_total_time="${FUZZ_SECONDS:-600}" -max_len=8192 -timeout=10 \
     -artifact_prefix="$folder/"
 }

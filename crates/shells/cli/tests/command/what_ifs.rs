@@ -5,8 +5,8 @@ use regscope_scene::Options;
 
 use crate::{COMMAND, Ending, FITS, finish, regscope};
 
-const PROGRAM: &str = include_str!("../../../../static/examples/program/first.txt");
-const SHADOWS: &str = include_str!("../../../../static/examples/shader/soft-shadows.frag");
+const PROGRAM: &str = include_str!("../../../../../static/examples/program/first.txt");
+const SHADOWS: &str = include_str!("../../../../../static/examples/shader/soft-shadows.frag");
 const SHADER: &str = "varying vec4 a, b;
 void main() {
   vec4 early = sqrt(abs(a));

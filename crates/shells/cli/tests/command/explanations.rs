@@ -1,4 +1,4 @@
-//! Explanations that are easy to get wrong. `crates/fuzz/tests/explanations` checks the same claims on random inputs.
+//! Explanations that are easy to get wrong. `crates/tools/fuzz/tests/explanations` checks the same claims on random inputs.
 
 use std::fmt::Write;
 
@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use crate::regscope;
 
-const INPUTS: &str = "crates/cli/tests/inputs";
+const INPUTS: &str = "crates/shells/cli/tests/inputs";
 
 fn result(arguments: &str, input: &str) -> Value {
     serde_json::from_str(&regscope(&format!("{arguments} --json"), input).processed()).unwrap()

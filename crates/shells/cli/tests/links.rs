@@ -6,7 +6,7 @@ use regscope_session::{Host, Player};
 
 #[test]
 fn stored_links_open_at_the_same_decision() {
-    let lines = include_str!("../../link/tests/links-v1.txt").lines().filter(|line| !line.starts_with("//"));
+    let lines = include_str!("../../../link/tests/links-v1.txt").lines().filter(|line| !line.starts_with("//"));
     assert!(lines.clone().count() >= 8);
     for line in lines {
         let (link, decision) = line.split_once(' ').unwrap();

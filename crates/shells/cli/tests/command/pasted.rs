@@ -114,7 +114,7 @@ fn what_is_set_aside_keeps_its_lines_and_is_never_code() {
 
 #[test]
 fn operations_typed_under_a_log_run() {
-    let log = include_str!("../../../../static/examples/banks/dumps.log");
+    let log = include_str!("../../../../../static/examples/banks/dumps.log");
     let typed = log.replace("allocate update: 32", "release build finished\ngemm: done\nallocate update: 4");
     assert_eq!(result(&typed)["results"][3], serde_json::json!([69, 4]));
     regscope("run -", typed + "alocate more: 2\n").refused("found `alocate`");

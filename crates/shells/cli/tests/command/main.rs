@@ -22,9 +22,9 @@ use flate2::write::GzEncoder;
 use serde_json::Value;
 
 const COMMAND: &str = env!("CARGO_BIN_EXE_regscope");
-const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
+const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../..");
 const FITS: &str = "lcra\nregisters 1\nnode a: vec2\nnode b: vec2\nlive together a, b\n";
-const FIRST_FIT: &str = include_str!("../../../../static/examples/lcra/first-fit.lcra");
+const FIRST_FIT: &str = include_str!("../../../../../static/examples/lcra/first-fit.lcra");
 
 #[derive(Debug)]
 struct Ending {

@@ -3,7 +3,7 @@
 use regscope_scene::{Effect, OptionStatus, Options, Outline, Reply, Request};
 use regscope_session::{Host, Server};
 
-const PROGRAM: &str = include_str!("../../../static/examples/program/first.txt");
+const PROGRAM: &str = include_str!("../../../../static/examples/program/first.txt");
 
 struct Sheet {
     outline: Outline,

@@ -103,7 +103,7 @@ fn halves_and_clobbers_are_blamed_where_they_take_the_room() {
 
 #[test]
 fn the_manuals_example_runs() {
-    let example = include_str!("../../../../docs/programs.md").split("program Tile\n").nth(1).unwrap();
+    let example = include_str!("../../../../../docs/programs.md").split("program Tile\n").nth(1).unwrap();
     assert_eq!(run("", example.split("```").next().unwrap())["spills"], 0);
 }
 

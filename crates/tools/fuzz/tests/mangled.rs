@@ -10,7 +10,7 @@ const ROUNDS: u64 = 6;
 
 #[test]
 fn a_mangled_example_is_refused_or_runs() {
-    let folders = fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../../static/examples")).unwrap();
+    let folders = fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../../../static/examples")).unwrap();
     let files =
         folders.flat_map(|folder| fs::read_dir(folder.unwrap().path()).unwrap()).map(|file| file.unwrap().path());
     let (mut accepted, mut failures) = (0, Vec::new());
