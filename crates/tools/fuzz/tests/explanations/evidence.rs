@@ -94,7 +94,10 @@ pub fn worst_peak(case: &Case) -> Verdict {
     }
     let (program, general) = (&case.program, (0..case.program.values.len()).filter(|&value| case.is_general(value)));
     let held = |point, value| {
-        (program.live(point, value) | program.just_written(point, value)) & program.defined(point, value)
+        // The bytes of a phi that are never read need not be copied, and only LCRA's model gives them room.
+        let is_phi = program.just_passed(point).is_some_and(|instr| instr.op == "phi");
+        let written = if is_phi && !case.is_lcras() { 0 } else { program.just_written(point, value) };
+        (program.live(point, value) | written) & program.defined(point, value)
     };
     let need = |point| general.clone().map(|value| u64::from(held(point, value).count_ones())).sum();
     let most: u64 = program.points().map(need).max().unwrap();
