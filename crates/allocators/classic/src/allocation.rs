@@ -86,7 +86,7 @@ impl<'a> Allocation<'a> {
     pub fn adopt(&mut self, mut ranges: Ranges, homes: &[RegClass]) {
         let first = self.nodes.len();
         ranges.make_nodes(self.job, self.timeline, homes, &mut self.nodes);
-        (self.use_nodes, self.live_at_use) = (ranges.strands.into_iter().map(NodeId).collect(), ranges.live_at_use);
+        (self.use_nodes, self.live_at_use) = (ranges.subranges.into_iter().map(NodeId).collect(), ranges.live_at_use);
         self.transfers.append(&mut ranges.transfers);
         self.nodes.list[first..].iter_mut().for_each(|node| node.rounds.start = self.round);
         let area = self.nodes.area((first..self.nodes.len()).map(NodeId::new));

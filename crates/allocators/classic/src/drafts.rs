@@ -41,7 +41,7 @@ pub enum Content {
 
 /// What a transfer comes to in one round.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Errand {
+pub enum SpillCode {
     Store(NodeId),
     Reload(NodeId),
     Move { to: NodeId, from: NodeId },
@@ -206,16 +206,20 @@ pub fn slot_name(program: &Program, value: ValueId) -> String {
 
 impl Compiled {
     /// What a transfer does in a round that has it, and what it is put down to.
-    pub fn errand(&self, &Transfer { value, from, to, cause, .. }: &Transfer, round: u32) -> Option<(Errand, Cause)> {
+    pub fn spill_code(
+        &self,
+        &Transfer { value, from, to, cause, .. }: &Transfer,
+        round: u32,
+    ) -> Option<(SpillCode, Cause)> {
         let holder = |node: Option<NodeId>| node.map_or(Err(None), |node| self.nodes.holder(node, round));
         let (from, to) = (holder(from), holder(to));
-        let errand = match (from, to) {
-            (Ok(from), Ok(to)) => Errand::Move { to, from },
-            (Ok(from), Err(_)) => Errand::Store(from),
-            (Err(_), to) if self.recomputes[value.index()] => Errand::Recompute(to.ok()?),
-            (Err(_), to) => Errand::Reload(to.ok()?),
+        let spill_code = match (from, to) {
+            (Ok(from), Ok(to)) => SpillCode::Move { to, from },
+            (Ok(from), Err(_)) => SpillCode::Store(from),
+            (Err(_), to) if self.recomputes[value.index()] => SpillCode::Recompute(to.ok()?),
+            (Err(_), to) => SpillCode::Reload(to.ok()?),
         };
-        Some((errand, from.and(to).err().flatten().map_or(cause, Cause::Spill)))
+        Some((spill_code, from.and(to).err().flatten().map_or(cause, Cause::Spill)))
     }
 
     /// A name for every node: its value's, with `_2`, `_3` … for later pieces and `_t1`, `_t2` … for temporaries.

@@ -29,7 +29,7 @@ use regscope_ir::{Code, Flow, Program, Summary};
 use regscope_pipeline::{Allocator, Failure, Order, Outcome, Progress, Settings, Strategy};
 use regscope_trace::{Sink, Untraced};
 
-pub use drafts::{Content, DraftRow, Drafts, Errand, slot_name};
+pub use drafts::{Content, DraftRow, Drafts, SpillCode, slot_name};
 pub use event::{Candidate, Choice, Event, Reason, Remedy, Spill};
 pub use node::{Def, Node, NodeKind, Nodes, Segment};
 pub use regscope_lcra::{NodeId, SpillRule};

@@ -11,18 +11,18 @@ use crate::{Def, Job, Node, NodeKind, Nodes, Point, Segment, Side, Transfer};
 /// In place of a node: the use is served by memory.
 pub(crate) const IN_MEMORY: NodeId = NodeId(u32::MAX);
 
-/// What the walk found. A *strand* is a value, or with cuts a part of one.
+/// What the walk found. A *subrange* is a value, or with cuts a part of one.
 #[derive(Default)]
 pub(crate) struct Ranges {
     pub defs: Vec<(u32, Def)>,
     pub segments: Vec<(u32, Segment)>,
-    /// For each use, its strand.
-    pub strands: Vec<u32>,
-    /// The reloads, stores and moves of the cuts, between strands.
+    /// For each use, its subrange.
+    pub subranges: Vec<u32>,
+    /// The reloads, stores and moves of the cuts, between subranges.
     pub transfers: Vec<Transfer>,
     /// For each write, the bytes of its value that are live after its site.
     pub live_at_use: Vec<Mask>,
-    /// With cuts, a union-find forest that joins strands into pieces.
+    /// With cuts, a union-find forest that joins subranges into pieces.
     parents: Option<Vec<u32>>,
 }
 
@@ -30,7 +30,7 @@ pub(crate) struct Ranges {
 #[derive(Clone, Copy, Default)]
 struct Open {
     end: Point,
-    strand: u32,
+    subrange: u32,
     /// One more than the index of the value's latest segment.
     latest: u32,
 }
@@ -50,25 +50,25 @@ impl Ranges {
             defs: Vec::with_capacity(values),
             segments: Vec::with_capacity(values + values / 2),
             transfers: Vec::new(),
-            strands: vec![IN_MEMORY.0; uses],
+            subranges: vec![IN_MEMORY.0; uses],
             live_at_use: vec![0; uses],
-            // Each entry of a live-in set starts as a strand of its own.
+            // Each entry of a live-in set starts as a subrange of its own.
             parents: cuts.map(|_| (0..liveness.entry_count() as u32).collect()),
         };
-        let open = (0..values as u32).map(|strand| Open { strand, ..Open::default() }).collect();
+        let open = (0..values as u32).map(|subrange| Open { subrange, ..Open::default() }).collect();
         let mut walk = Walk { timeline, cuts, live: LiveSet::new(values), open, found };
         program.block_ids().rev().for_each(|block| walk.block(program, liveness, block));
         walk.found
     }
 
-    fn root(&mut self, mut strand: u32) -> u32 {
-        let Some(parents) = &mut self.parents else { return strand };
-        while parents[strand as usize] != strand {
-            let parent = parents[strand as usize];
-            parents[strand as usize] = parents[parent as usize];
-            strand = parent;
+    fn root(&mut self, mut subrange: u32) -> u32 {
+        let Some(parents) = &mut self.parents else { return subrange };
+        while parents[subrange as usize] != subrange {
+            let parent = parents[subrange as usize];
+            parents[subrange as usize] = parents[parent as usize];
+            subrange = parent;
         }
-        strand
+        subrange
     }
 
     fn join(&mut self, one: u32, other: u32) {
@@ -78,7 +78,7 @@ impl Ranges {
         }
     }
 
-    /// Adds a node for each value or piece, and puts the nodes in the strands' stead.
+    /// Adds a node for each value or piece, and puts the nodes in the subranges' stead.
     pub fn make_nodes(&mut self, job: Job, timeline: &Timeline, homes: &[RegClass], nodes: &mut Nodes) {
         let Job { program, budget, .. } = job;
         let first = nodes.len();
@@ -112,7 +112,7 @@ impl Ranges {
             .iter()
             .map(|&(node, segment)| (node - first, Segment { mask: shift(node, segment.mask), ..segment }));
         group(list, |node| &mut node.segments, segments, &mut nodes.segments);
-        let uses = self.strands.iter().enumerate().rev().filter(|&(_, &node)| node != IN_MEMORY.0);
+        let uses = self.subranges.iter().enumerate().rev().filter(|&(_, &node)| node != IN_MEMORY.0);
         group(list, |node| &mut node.uses, uses.map(|(index, &node)| (node - first, index as u32)), &mut nodes.uses);
         for node in list {
             let first_use = nodes.uses[indices(&node.uses)].first().map(|&index| timeline.uses[index as usize].row);
@@ -121,32 +121,33 @@ impl Ranges {
         }
     }
 
-    /// Makes a node of each set of joined strands, in order of first use.
+    /// Makes a node of each set of joined subranges, in order of first use.
     fn number_pieces(&mut self, job: Job, timeline: &Timeline, homes: &[RegClass], nodes: &mut Nodes) {
         let roots: Vec<u32> =
-            (0..self.parents.as_ref().map_or(0, Vec::len) as u32).map(|strand| self.root(strand)).collect();
+            (0..self.parents.as_ref().map_or(0, Vec::len) as u32).map(|subrange| self.root(subrange)).collect();
         let mut masks = vec![0; roots.len()];
-        let touched = self.defs.iter().map(|(strand, def)| (strand, def.mask));
-        for (&strand, mask) in touched.chain(self.segments.iter().map(|(strand, segment)| (strand, segment.mask))) {
-            masks[roots[strand as usize] as usize] |= mask;
+        let touched = self.defs.iter().map(|(subrange, def)| (subrange, def.mask));
+        for (&subrange, mask) in touched.chain(self.segments.iter().map(|(subrange, segment)| (subrange, segment.mask)))
+        {
+            masks[roots[subrange as usize] as usize] |= mask;
         }
         let mut numbers = vec![IN_MEMORY.0; roots.len()];
-        let used = self.strands.iter_mut().zip(&timeline.uses).map(|(strand, used)| (strand, used.value));
+        let used = self.subranges.iter_mut().zip(&timeline.uses).map(|(subrange, used)| (subrange, used.value));
         let carried = self.transfers.iter_mut().flat_map(|Transfer { from, to, value, .. }| {
-            from.iter_mut().chain(to).map(|strand| (&mut strand.0, *value))
+            from.iter_mut().chain(to).map(|subrange| (&mut subrange.0, *value))
         });
-        for (strand, value) in used.filter(|(strand, _)| **strand != IN_MEMORY.0).chain(carried) {
-            let root = roots[*strand as usize] as usize;
+        for (subrange, value) in used.filter(|(subrange, _)| **subrange != IN_MEMORY.0).chain(carried) {
+            let root = roots[*subrange as usize] as usize;
             if numbers[root] == IN_MEMORY.0 {
                 let piece =
                     Node::new(job.program, job.budget, value, NodeKind::Piece, homes[value.index()], masks[root]);
                 numbers[root] = nodes.push(piece).0;
             }
-            *strand = numbers[root];
+            *subrange = numbers[root];
         }
-        let strands = self.defs.iter_mut().map(|(strand, _)| strand);
-        for strand in strands.chain(self.segments.iter_mut().map(|(strand, _)| strand)) {
-            *strand = numbers[roots[*strand as usize] as usize];
+        let subranges = self.defs.iter_mut().map(|(subrange, _)| subrange);
+        for subrange in subranges.chain(self.segments.iter_mut().map(|(subrange, _)| subrange)) {
+            *subrange = numbers[roots[*subrange as usize] as usize];
         }
     }
 
@@ -172,7 +173,7 @@ impl Ranges {
                 let last = *end.get_or_insert(at);
                 let first = timeline.rows[row as usize].first_result as usize;
                 for (result, &node) in
-                    timeline.uses[first..].iter().zip(&self.strands[first..]).take(instr.results.len())
+                    timeline.uses[first..].iter().zip(&self.subranges[first..]).take(instr.results.len())
                 {
                     if from <= last && node != IN_MEMORY.0 && instr.kind != OpKind::Undef && !result.is_copied {
                         let (from, last) =
@@ -225,7 +226,11 @@ impl Walk<'_> {
                 let open = &mut self.open[value.index()];
                 open.end = end;
                 if self.cuts.is_some() {
-                    if self.live.get(value) == 0 { open.strand = entry } else { self.found.join(open.strand, entry) }
+                    if self.live.get(value) == 0 {
+                        open.subrange = entry
+                    } else {
+                        self.found.join(open.subrange, entry)
+                    }
                 }
                 self.live.add(value, mask);
             }
@@ -233,13 +238,13 @@ impl Walk<'_> {
         for index in indices(&span.phi_reads) {
             let used = timeline.uses[index];
             if self.cuts.is_none_or(|cuts| cuts.reloads[index].is_none()) {
-                self.found.strands[index] = self.read(used.value, used.mask, end);
+                self.found.subranges[index] = self.read(used.value, used.mask, end);
             }
         }
         timeline.sites[indices(&span.sites)].iter().rev().for_each(|site| self.site(site));
         for (&(value, _), entry) in liveness.live_in(id).iter().zip(liveness.entry_numbers(id)) {
             if self.cuts.is_some() {
-                self.found.join(self.open[value.index()].strand, entry);
+                self.found.join(self.open[value.index()].subrange, entry);
             }
             self.close(value, Point::before(block.instrs.start));
         }
@@ -257,7 +262,7 @@ impl Walk<'_> {
         for index in uses.clone().rev() {
             let used = timeline.uses[index];
             let at = used.point();
-            self.found.strands[index] = match used.role {
+            self.found.subranges[index] = match used.role {
                 // What is brought in just before the row cannot be handed over first.
                 Role::Read
                     if used.timing == Timing::Before && self.cuts.is_some_and(|cuts| cuts.brings_in(index, &used)) =>
@@ -311,38 +316,38 @@ impl Walk<'_> {
         }
     }
 
-    /// The strand that a use at this point of the walk belongs to.
+    /// The subrange that a use at this point of the walk belongs to.
     #[inline]
-    fn strand(&mut self, value: ValueId) -> u32 {
+    fn subrange(&mut self, value: ValueId) -> u32 {
         if let Some(parents) = self.found.parents.as_mut().filter(|_| self.live.get(value) == 0) {
-            self.open[value.index()].strand = parents.len() as u32;
+            self.open[value.index()].subrange = parents.len() as u32;
             parents.push(parents.len() as u32);
         }
-        self.open[value.index()].strand
+        self.open[value.index()].subrange
     }
 
     /// The bytes are live up to `until`.
     #[inline(always)]
     fn read(&mut self, value: ValueId, mask: Mask, until: Point) -> u32 {
-        let strand = self.strand(value);
+        let subrange = self.subrange(value);
         if mask & !self.live.get(value) != 0 {
             self.close(value, until);
             self.live.add(value, mask);
         }
-        strand
+        subrange
     }
 
     #[inline(always)]
     fn write(&mut self, value: ValueId, mask: Mask, at: Point, defines: bool) -> u32 {
-        let strand = self.strand(value);
+        let subrange = self.subrange(value);
         if defines {
-            self.found.defs.push((strand, Def { at, mask }));
+            self.found.defs.push((subrange, Def { at, mask }));
         }
         if mask & self.live.get(value) != 0 {
             self.close(value, at);
             self.live.remove(value, mask);
         }
-        strand
+        subrange
     }
 
     /// Ends the value's open stretch at `from`, and opens another that leads up to there.
@@ -354,14 +359,14 @@ impl Walk<'_> {
             return;
         }
         if let Some(latest) = open.latest.checked_sub(1).map(|latest| latest as usize) {
-            let (strand, segment) = self.found.segments[latest];
+            let (subrange, segment) = self.found.segments[latest];
             let continues = segment.from == to && segment.mask == mask;
-            if continues && (strand == open.strand || self.found.root(strand) == self.found.root(open.strand)) {
+            if continues && (subrange == open.subrange || self.found.root(subrange) == self.found.root(open.subrange)) {
                 self.found.segments[latest].1.from = from;
                 return;
             }
         }
-        self.found.segments.push((open.strand, Segment { from, to, mask, is_live: true }));
+        self.found.segments.push((open.subrange, Segment { from, to, mask, is_live: true }));
         open.latest = self.found.segments.len() as u32;
     }
 }

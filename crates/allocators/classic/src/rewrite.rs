@@ -40,9 +40,9 @@ pub enum Side {
     Save,
 }
 
-/// What one temporary is to do at a site.
+/// The bytes of one temporary that a site reloads, writes and reads.
 #[derive(Clone, Copy, Default)]
-struct Duty {
+struct TemporaryBytes {
     fill: Mask,
     written: Mask,
     read: Mask,
@@ -103,11 +103,11 @@ impl Allocation<'_> {
             }
             let temporary = NodeId::new(self.nodes.len());
             let (first_use, first_def) = (self.nodes.uses.len(), self.nodes.defs.len());
-            let (mut duty, mut written_by_others, mut last_read) = (Duty::default(), 0, leader.row);
+            let (mut bytes, mut written_by_others, mut last_read) = (TemporaryBytes::default(), 0, leader.row);
             for &index in &uses[position..] {
                 let used = timeline.uses[index as usize];
                 let belongs = match (leader.role, used.role) {
-                    (Role::Write, Role::Read) => used.mask & duty.written != 0,
+                    (Role::Write, Role::Read) => used.mask & bytes.written != 0,
                     (Role::Read, Role::Read) => used.mask & written_by_others == 0,
                     (one, other) => one == other,
                 };
@@ -116,34 +116,34 @@ impl Allocation<'_> {
                     continue;
                 }
                 if used.is_read() {
-                    duty.fill |= used.mask & !duty.written;
-                    duty.read |= used.mask;
+                    bytes.fill |= used.mask & !bytes.written;
+                    bytes.read |= used.mask;
                     last_read = used.row;
                 } else {
-                    duty.written |= used.mask;
+                    bytes.written |= used.mask;
                     self.nodes.defs.push(Def { at: used.point(), mask: used.mask });
                 }
                 self.use_nodes[index as usize] = temporary;
                 self.nodes.uses.push(index);
             }
             let after = Point(Point::before(site.rows.end).0 - 1);
-            let is_drained = duty.written != 0 && !is_recomputed;
+            let is_drained = bytes.written != 0 && !is_recomputed;
             let drain = if is_drained {
-                duty.written & self.nodes.live_mask(node, after) << self.nodes[node].offset
+                bytes.written & self.nodes.live_mask(node, after) << self.nodes[node].offset
             } else {
                 0
             };
             if is_recomputed {
-                duty.fill = if duty.written == 0 { timeline.recipe_mask(value) } else { 0 };
+                bytes.fill = if bytes.written == 0 { timeline.recipe_mask(value) } else { 0 };
             }
-            let mask = duty.fill | duty.written | duty.read;
-            let from = if duty.fill == 0 { leader.point() } else { Point::before(site.rows.start) };
-            let to = if duty.written == 0 { Point::result(last_read) } else { Point::before(site.rows.end) };
+            let mask = bytes.fill | bytes.written | bytes.read;
+            let from = if bytes.fill == 0 { leader.point() } else { Point::before(site.rows.start) };
+            let to = if bytes.written == 0 { Point::result(last_read) } else { Point::before(site.rows.end) };
             let class = leader.need.unwrap_or(own_class);
             let made = Node::new(self.job.program, self.job.budget, value, NodeKind::Temporary, class, mask);
             let nodes = &mut self.nodes;
-            if duty.fill != 0 {
-                nodes.defs.push(Def { at: from, mask: duty.fill });
+            if bytes.fill != 0 {
+                nodes.defs.push(Def { at: from, mask: bytes.fill });
             }
             nodes.defs[first_def..].iter_mut().for_each(|def| def.mask >>= made.offset);
             nodes.segments.push(Segment { from, to, mask: mask >> made.offset, is_live: true });
@@ -154,7 +154,7 @@ impl Allocation<'_> {
             let (row, home, temporary) = (site.rows.start, Some(node), Some(temporary));
             let transfer = |mask, from, to, side| Transfer { value, mask, from, to, row, side, cause };
             let both =
-                [transfer(duty.fill, home, temporary, Side::Fill), transfer(drain, temporary, home, Side::Drain)];
+                [transfer(bytes.fill, home, temporary, Side::Fill), transfer(drain, temporary, home, Side::Drain)];
             self.transfers.extend(both.into_iter().filter(|transfer| transfer.mask != 0));
         }
     }

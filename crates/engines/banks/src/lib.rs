@@ -29,4 +29,4 @@ pub use geometry::{Bundles, CHUNKS, Hardware, Location, MAX_REGISTERS, Reg};
 pub use ledger::{Holder, Ledger, Misuse};
 pub use place::{DataType, Flag, Place, Request};
 pub use script::{Instruction, Op, OpId, Operand, Outcome, Script};
-pub use search::{Pool, Probe, Stage};
+pub use search::{Pool, Probe, SearchStep};

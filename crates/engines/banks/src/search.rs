@@ -17,13 +17,13 @@ pub enum Pool {
 pub struct Probe {
     pub pool: Pool,
     pub chunk: usize,
-    pub stage: Stage,
+    pub stage: SearchStep,
     /// The registers of the chunk at which the allocation may still start, once this step is done.
     pub candidates: u64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Stage {
+pub enum SearchStep {
     /// Read one word of the pool's bitmap.
     Load,
     /// AND the mask of the bundle group.
@@ -63,15 +63,15 @@ impl Allocator {
             let mut candidates = self.candidates(pool, chunk, base, group, sink);
             while candidates != 0 {
                 let first = Reg::new(64 * chunk + candidates.trailing_zeros() as usize);
-                sink.emit(|| Probe { pool, chunk, stage: Stage::First(first), candidates });
+                sink.emit(|| Probe { pool, chunk, stage: SearchStep::First(first), candidates });
                 let run = self.run_from(first, group);
-                sink.emit(|| Probe { pool, chunk, stage: Stage::RangeTest { first, run }, candidates });
+                sink.emit(|| Probe { pool, chunk, stage: SearchStep::RangeTest { first, run }, candidates });
                 if run >= len {
                     return Some(first);
                 }
                 // A later start in the same run meets the same end sooner, so none of them can fit either.
                 candidates &= !bits_in(&(0..first.index() + run as usize), chunk);
-                sink.emit(|| Probe { pool, chunk, stage: Stage::Skip { first, run }, candidates });
+                sink.emit(|| Probe { pool, chunk, stage: SearchStep::Skip { first, run }, candidates });
             }
         }
         None
@@ -98,7 +98,7 @@ impl Allocator {
             while candidates != 0 {
                 let reg = Reg::new(64 * chunk + candidates.trailing_zeros() as usize);
                 let dword = first_aligned_run(self.free_dwords(reg), ty.dwords());
-                sink.emit(|| Probe { pool, chunk, stage: Stage::DwordTest { reg, dword }, candidates });
+                sink.emit(|| Probe { pool, chunk, stage: SearchStep::DwordTest { reg, dword }, candidates });
                 if let Some(dword) = dword {
                     return Some(Place::Sub { reg, offset: dword * 4 / ty.bytes(), ty });
                 }
@@ -114,9 +114,9 @@ impl Allocator {
         let mut candidates = self.bitmap(pool)[chunk];
         // An empty word is worth a step only where free registers might have been.
         if candidates != 0 || (pool == Pool::Whole && 64 * chunk < self.register_count() as usize) {
-            sink.emit(|| Probe { pool, chunk, stage: Stage::Load, candidates });
+            sink.emit(|| Probe { pool, chunk, stage: SearchStep::Load, candidates });
         }
-        for (stage, bundles) in [(Stage::Group, group), (Stage::Base, base)] {
+        for (stage, bundles) in [(SearchStep::Group, group), (SearchStep::Base, base)] {
             if bundles != Bundles::ALL && candidates != 0 {
                 candidates &= self.hardware().mask(bundles, chunk);
                 sink.emit(|| Probe { pool, chunk, stage, candidates });

@@ -6,7 +6,9 @@
 use regscope_trace::Sink;
 
 use crate::collections::PerInstr;
-use crate::{Block, Entry, Event, FILE_SCALARS, Graph, Id, Kind, Lifetime, Lifetimes, Register, Rule, Stage, Ties};
+use crate::{
+    Block, Entry, Event, FILE_SCALARS, Graph, Id, Kind, Lifetime, Lifetimes, Register, Rule, ShaderStage, Ties,
+};
 
 /// Why assignment stopped. There is no spilling, and no move is inserted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -71,9 +73,9 @@ impl Assigner<'_> {
     fn run(&mut self, entries: &[Entry], report: &mut dyn FnMut(Id, Rule)) -> Result<(), Failure> {
         let block = self.block;
         let base = match (block.stage, block.half_outputs) {
-            (Stage::Vertex, _) => 0,
-            (Stage::Fragment, true) => 3,
-            (Stage::Fragment, false) => 4,
+            (ShaderStage::Vertex, _) => 0,
+            (ShaderStage::Fragment, true) => 3,
+            (ShaderStage::Fragment, false) => 4,
         };
         for (&output, index) in block.outputs.iter().filter(|&&id| block[id].kind != Kind::Flow).zip(0..) {
             self.fix(output, block.half_outputs || self.is_half(output), base + index)?;
@@ -84,7 +86,7 @@ impl Assigner<'_> {
         for (&input, slot) in block.inputs.iter().zip(0..) {
             let Some(input) = input.filter(|&id| self.graph.depth[id].is_some()) else { continue };
             slots[input] = Some(slot as usize);
-            if block.stage == Stage::Fragment {
+            if block.stage == ShaderStage::Fragment {
                 let is_new = self.registers[input].is_none();
                 self.fix(input, self.is_half(input), slot)?;
                 if is_new {

@@ -110,7 +110,7 @@ impl Instr {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Stage {
+pub enum ShaderStage {
     #[default]
     Vertex,
     Fragment,
@@ -122,7 +122,7 @@ pub struct Block {
     /// The input in each slot. Slots form groups of four that share a run of registers.
     pub inputs: Vec<Option<Id>>,
     pub outputs: Vec<Id>,
-    pub stage: Stage,
+    pub stage: ShaderStage,
     pub half_outputs: bool,
 }
 

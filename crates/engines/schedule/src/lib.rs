@@ -27,7 +27,7 @@ use regscope_trace::{Sink, Untraced};
 
 pub use address::safe_from;
 pub use assign::{Assignment, Failure};
-pub use block::{Block, Id, Instr, Kind, LONGEST_DELAY, Stage};
+pub use block::{Block, Id, Instr, Kind, LONGEST_DELAY, ShaderStage};
 pub use collections::{Edge, Edges, PerInstr, Ranking};
 pub use event::{Entry, Event, Reason, Rule, count_nops};
 pub use graph::Graph;

@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 
-use crate::{Block, Id, Instr, Kind, Stage};
+use crate::{Block, Id, Instr, Kind, ShaderStage};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Shape {
@@ -25,8 +25,8 @@ struct Maker<'a> {
 }
 
 pub fn block(rng: &mut Rng, shape: Shape) -> Block {
-    let stage = if rng.bool() { Stage::Vertex } else { Stage::Fragment };
-    let half_outputs = stage == Stage::Fragment && rng.u8(..4) == 0;
+    let stage = if rng.bool() { ShaderStage::Vertex } else { ShaderStage::Fragment };
+    let half_outputs = stage == ShaderStage::Fragment && rng.u8(..4) == 0;
     let block = Block { stage, half_outputs, ..Block::default() };
     let mut maker = Maker { rng, block, recent: Vec::new(), writes: Vec::new() };
     for _ in 0..maker.rng.u32(1..=4) {

@@ -1,6 +1,6 @@
 //! The JSON form: a block as it stands after copy propagation, with its meta instructions.
 
-use regscope_schedule::{Block, Flaw, Graph, Id, Instr, Kind, Operation, Stage};
+use regscope_schedule::{Block, Flaw, Graph, Id, Instr, Kind, Operation, ShaderStage};
 use serde::Deserialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
@@ -42,8 +42,8 @@ pub(super) fn read(document: &Document) -> Result<NamedBlock, Diagnostic> {
     let count = json.instrs.len();
     limits::INSTRUCTIONS.check(count).map_err(|why| refuse("instrs".into(), why.message))?;
     let stage = match json.shader.map(|shader| shader.to_ascii_lowercase()).as_deref() {
-        None | Some("vertex") => Stage::Vertex,
-        Some("fragment") => Stage::Fragment,
+        None | Some("vertex") => ShaderStage::Vertex,
+        Some("fragment") => ShaderStage::Fragment,
         Some(other) => return Err(refuse("shader".into(), format!("expected vertex or fragment, found `{other}`"))),
     };
     let mut block = Block { stage, half_outputs: json.half_outputs, ..Block::default() };

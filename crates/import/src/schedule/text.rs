@@ -1,6 +1,6 @@
 //! The syntax of the text form. Names are resolved afterwards, so a value may be used above its definition.
 
-use regscope_schedule::{Kind, Operation, Stage};
+use regscope_schedule::{Kind, Operation, ShaderStage};
 
 use super::KNOWN_OPERATIONS;
 use crate::{Cursor, Diagnostic, Document, Token, limits};
@@ -36,7 +36,7 @@ pub(super) struct Statement<'a> {
 
 #[derive(Default)]
 pub(super) struct Source<'a> {
-    pub stage: Stage,
+    pub stage: ShaderStage,
     pub half_outputs: bool,
     pub statements: Vec<Statement<'a>>,
     /// The statement that defines the input in each slot.
@@ -80,9 +80,9 @@ impl<'a> Source<'a> {
         let length = line.rest().len();
         loop {
             if line.eat("vertex") {
-                self.stage = Stage::Vertex;
+                self.stage = ShaderStage::Vertex;
             } else if line.eat("fragment") {
-                self.stage = Stage::Fragment;
+                self.stage = ShaderStage::Fragment;
             } else if line.eat("half") {
                 self.half_outputs = true;
                 line.eat("outputs");

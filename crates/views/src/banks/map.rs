@@ -1,6 +1,6 @@
 //! The register file: flags, whole registers, and the dwords of those that are shared out.
 
-use regscope_banks::{Flag, Holder, MAX_REGISTERS, Op, Place, Pool, Reg, Request, Stage};
+use regscope_banks::{Flag, Holder, MAX_REGISTERS, Op, Place, Pool, Reg, Request, SearchStep};
 use regscope_scene::{Font, Ink, Look, Paint, Pen, Point, Rect, Size, Subject};
 
 use super::grid::{GUTTER, Grid};
@@ -82,9 +82,9 @@ impl Map<'_> {
 
     fn focus(&self) -> Option<Place> {
         match self.moment.probe.map(|probe| self.moment.probes[probe].stage) {
-            Some(Stage::First(reg) | Stage::RangeTest { first: reg, .. } | Stage::DwordTest { reg, .. }) => {
-                Some(Place::register(reg))
-            }
+            Some(
+                SearchStep::First(reg) | SearchStep::RangeTest { first: reg, .. } | SearchStep::DwordTest { reg, .. },
+            ) => Some(Place::register(reg)),
             Some(_) => None,
             None => match self.run.refused(self.moment) {
                 Some(request) => self.moment.remedy(request).map(|remedy| remedy.place),
@@ -217,23 +217,23 @@ impl Map<'_> {
         let Some(op) = moment.op else { return };
         let len = run.op(op).request().and_then(Request::range_len).unwrap_or(1);
         match moment.probe.map(|probe| moment.probes[probe].stage) {
-            Some(Stage::First(reg)) => self.outline(pen, Place::register(reg), accent),
-            Some(Stage::DwordTest { reg, dword }) => {
+            Some(SearchStep::First(reg)) => self.outline(pen, Place::register(reg), accent),
+            Some(SearchStep::DwordTest { reg, dword }) => {
                 self.outline(pen, Place::register(reg), if dword.is_some() { good } else { bad })
             }
-            Some(Stage::RangeTest { first, run: usable }) if usable >= len => {
+            Some(SearchStep::RangeTest { first, run: usable }) if usable >= len => {
                 self.outline(pen, Place::Range { first, len }, good)
             }
-            Some(Stage::RangeTest { first, run: usable }) => {
+            Some(SearchStep::RangeTest { first, run: usable }) => {
                 self.boxes(Place::register(Reg(first.0 + usable)))
                     .into_iter()
                     .for_each(|rect| pen.hatch(rect, Ink::BAD));
                 self.outline(pen, Place::Range { first, len }, bad.dashed());
             }
-            Some(Stage::Skip { first, run: len }) => {
+            Some(SearchStep::Skip { first, run: len }) => {
                 self.boxes(Place::Range { first, len }).into_iter().for_each(|rect| pen.hatch(rect, Ink::MUTED));
             }
-            Some(Stage::Load | Stage::Group | Stage::Base) => {}
+            Some(SearchStep::Load | SearchStep::Group | SearchStep::Base) => {}
             None if run.is_failure(op) => {
                 self.focus().into_iter().for_each(|place| self.outline(pen, place, bad.dashed()))
             }

@@ -1,6 +1,6 @@
 //! The search as the allocator does it: one 64-bit word, and the masks that narrow it.
 
-use regscope_banks::{Bundles, CHUNKS, Place, Pool, Probe, Reg, Request, Stage};
+use regscope_banks::{Bundles, CHUNKS, Place, Pool, Probe, Reg, Request, SearchStep};
 use regscope_scene::{Font, Ink, Look, Paint, Pen, Point, Rect};
 
 use super::run::Moment;
@@ -70,7 +70,10 @@ fn narrowing(run: &Run, moment: &Moment, request: Request, probe: Probe) -> Vec<
     let (len, base, group) = request.parts();
     let pool = if probe.pool == Pool::Whole { "free bits" } else { "partly used registers" };
     let mut words = vec![Word::new(pool.into(), moment.before.bitmap(probe.pool)[chunk], Ink::NEUTRAL)];
-    let masks = [("group", group, stage != Stage::Load), ("base", base, !matches!(stage, Stage::Load | Stage::Group))];
+    let masks = [
+        ("group", group, stage != SearchStep::Load),
+        ("base", base, !matches!(stage, SearchStep::Load | SearchStep::Group)),
+    ];
     for (name, bundles, _) in masks.into_iter().filter(|&(_, bundles, reached)| reached && bundles != Bundles::ALL) {
         let title = format!("AND {name}: {}", phrases::bundles(hardware, bundles));
         words.push(Word::new(title, hardware.mask(bundles, chunk), Ink::NEUTRAL));
@@ -80,18 +83,18 @@ fn narrowing(run: &Run, moment: &Moment, request: Request, probe: Probe) -> Vec<
 
     let bits = |first: Reg, len: u32| !u64::MAX.unbounded_shl(len) << (first.0 % 64);
     let last = match stage {
-        Stage::Load | Stage::Group | Stage::Base => None,
-        Stage::First(reg) => Some(Word::new(format!("first set bit: {reg}"), bits(reg, 1), Ink::ACCENT)),
-        Stage::RangeTest { first, run: usable } => {
+        SearchStep::Load | SearchStep::Group | SearchStep::Base => None,
+        SearchStep::First(reg) => Some(Word::new(format!("first set bit: {reg}"), bits(reg, 1), Ink::ACCENT)),
+        SearchStep::RangeTest { first, run: usable } => {
             let verdict = if usable >= len { "passes".into() } else { format!("fails at r{}", first.0 + usable) };
             let usable_bits = words[0].bits & hardware.mask(group, chunk);
             let title = format!("range test: {} {verdict}", Place::Range { first, len });
             Some(Word { faults: !usable_bits, ..Word::new(title, bits(first, len), Ink::GOOD) })
         }
-        Stage::Skip { first, run: len } => {
+        SearchStep::Skip { first, run: len } => {
             Some(Word::new(format!("skipped: {}", Place::Range { first, len }), bits(first, len), Ink::MUTED))
         }
-        Stage::DwordTest { reg, dword } => {
+        SearchStep::DwordTest { reg, dword } => {
             let verdict = dword.map_or("no room".into(), |dword| format!("room at {dword}"));
             let free =
                 Word::new(format!("free dwords of {reg}: {verdict}"), moment.before.free_dwords(reg).into(), Ink::GOOD);

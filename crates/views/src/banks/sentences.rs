@@ -1,7 +1,7 @@
 //! What each step says, and the name that it goes by.
 
 use regscope_banks::{
-    Allocator, Bundles, Flag, Holder, MAX_REGISTERS, Op, OpId, Outcome, Place, Pool, Probe, Reg, Request, Stage,
+    Allocator, Bundles, Flag, Holder, MAX_REGISTERS, Op, OpId, Outcome, Place, Pool, Probe, Reg, Request, SearchStep,
 };
 use regscope_scene::Sentence;
 
@@ -17,12 +17,12 @@ pub fn anchor(run: &Run, step: u32) -> String {
     let probe = run.moment(step).probes[(step - run.first_step(op)) as usize];
     let chunk = Reg::new(64 * probe.chunk);
     let (event, reg) = match probe.stage {
-        Stage::Load => ("load", chunk),
-        Stage::Group => ("group", chunk),
-        Stage::Base => ("base", chunk),
-        Stage::First(reg) => ("first", reg),
-        Stage::RangeTest { first: reg, .. } | Stage::DwordTest { reg, .. } => ("test", reg),
-        Stage::Skip { first, .. } => ("skip", first),
+        SearchStep::Load => ("load", chunk),
+        SearchStep::Group => ("group", chunk),
+        SearchStep::Base => ("base", chunk),
+        SearchStep::First(reg) => ("first", reg),
+        SearchStep::RangeTest { first: reg, .. } | SearchStep::DwordTest { reg, .. } => ("test", reg),
+        SearchStep::Skip { first, .. } => ("skip", first),
     };
     format!("{event} {reg}{} for {}", if probe.pool == Pool::Partial { " partial" } else { "" }, label(run, op))
 }
@@ -81,7 +81,7 @@ fn searching(run: &Run, moment: &Moment, op: OpId, request: Request, probe: Prob
         Place::Range { first: Reg(first), len: moment.state().register_count().saturating_sub(first + 1).min(63) + 1 };
     let leaves = |noun| if left == 0 { "nothing in this word".into() } else { count(left, noun) };
     match probe.stage {
-        Stage::Load => {
+        SearchStep::Load => {
             let (kind, why) = match (probe.pool, request) {
                 (Pool::Partial, _) => ("partly used", "Partly used registers come first"),
                 (_, Request::Sub { .. }) => ("free", "No partly used register will do"),
@@ -93,7 +93,7 @@ fn searching(run: &Run, moment: &Moment, op: OpId, request: Request, probe: Prob
                 format!("{name} needs {wanted}. {why}; this word has {left}."),
             )
         }
-        Stage::Group => Sentence::new(
+        SearchStep::Group => Sentence::new(
             "AND the group mask.",
             format!(
                 "Every register of {name} must lie in {}, which leaves {}.",
@@ -101,7 +101,7 @@ fn searching(run: &Run, moment: &Moment, op: OpId, request: Request, probe: Prob
                 leaves("register")
             ),
         ),
-        Stage::Base => Sentence::new(
+        SearchStep::Base => Sentence::new(
             "AND the base bundle's mask.",
             format!(
                 "{name} must start in {}, which leaves {}.",
@@ -109,11 +109,11 @@ fn searching(run: &Run, moment: &Moment, op: OpId, request: Request, probe: Prob
                 leaves("possible start")
             ),
         ),
-        Stage::First(reg) => Sentence::new(
+        SearchStep::First(reg) => Sentence::new(
             format!("The first set bit is {reg}."),
             format!("It is the lowest of {} for {name}.", count(left, "possible start")),
         ),
-        Stage::RangeTest { first, run: usable } => {
+        SearchStep::RangeTest { first, run: usable } => {
             let (wanted, blocker) = (Place::Range { first, len }, Reg(first.0 + usable));
             if usable >= len {
                 Sentence::new(
@@ -128,18 +128,18 @@ fn searching(run: &Run, moment: &Moment, op: OpId, request: Request, probe: Prob
                 )
             }
         }
-        Stage::Skip { first, run: usable } => Sentence::new(
+        SearchStep::Skip { first, run: usable } => Sentence::new(
             format!("Skip {}.", Place::Range { first, len: usable }),
             format!(
                 "No start in this run can get past its end, so its bits are cleared, leaving {}.",
                 leaves("possible start")
             ),
         ),
-        Stage::DwordTest { reg, dword: Some(dword) } => Sentence::new(
+        SearchStep::DwordTest { reg, dword: Some(dword) } => Sentence::new(
             format!("{reg} has room at dword {dword}."),
             format!("{name} takes {}, at a multiple of {len}.", count(len, "dword")),
         ),
-        Stage::DwordTest { reg, dword: None } => Sentence::new(
+        SearchStep::DwordTest { reg, dword: None } => Sentence::new(
             format!("{reg} has no room."),
             format!("{name} needs {len} adjacent free dwords that start at a multiple of {len}."),
         ),

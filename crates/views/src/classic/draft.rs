@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use regscope_analysis::Touches;
-use regscope_classic::{Compiled, Content, Drafts, Errand, Node, NodeId, NodeKind, Side};
+use regscope_classic::{Compiled, Content, Drafts, Node, NodeId, NodeKind, Side, SpillCode};
 use regscope_ir::{InstrId, Program, RegClass};
 
 use crate::common::{Added, Draft, DraftRow, LiveRange, NameAccess, RangeId, Rewrites, RowContent, SpillOp};
@@ -24,12 +24,14 @@ struct Rounds {
 impl Rewrites for Rounds {
     fn added(&self, index: u32, round: u32) -> Option<Added> {
         let transfer = &self.compiled.transfers[index as usize];
-        let (errand, cause) = self.compiled.errand(transfer, round)?;
-        let op = match errand {
-            Errand::Store(from) => SpillOp::Store(range_of(from)),
-            Errand::Reload(to) => SpillOp::Reload(range_of(to)),
-            Errand::Move { to, from } => SpillOp::Move { to: range_of(to), from: range_of(from) },
-            Errand::Recompute(to) => SpillOp::Recompute(range_of(to), self.compiled.timeline.recipe(transfer.value)?),
+        let (spill_code, cause) = self.compiled.spill_code(transfer, round)?;
+        let op = match spill_code {
+            SpillCode::Store(from) => SpillOp::Store(range_of(from)),
+            SpillCode::Reload(to) => SpillOp::Reload(range_of(to)),
+            SpillCode::Move { to, from } => SpillOp::Move { to: range_of(to), from: range_of(from) },
+            SpillCode::Recompute(to) => {
+                SpillOp::Recompute(range_of(to), self.compiled.timeline.recipe(transfer.value)?)
+            }
         };
         Some(Added { value: transfer.value, mask: transfer.mask, op, cause })
     }

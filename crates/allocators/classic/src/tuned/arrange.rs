@@ -16,7 +16,7 @@ const MOST_AREA_SEARCHED: u64 = 600_000;
 #[derive(Clone, Default)]
 pub(super) struct Arrangement {
     pub steps: Vec<(NodeId, u32, Choice)>,
-    pub homeless: Vec<NodeId>,
+    pub unplaced: Vec<NodeId>,
     pub registers: u32,
 }
 
@@ -51,11 +51,11 @@ impl Allocation<'_> {
     pub(super) fn arrange(&mut self, least: u32) -> Arrangement {
         let partners = self.all_partners();
         let mut best = self.first_fit_all(Order::Written, &partners);
-        let rank = |arrangement: &Arrangement| (arrangement.homeless.len(), arrangement.registers);
+        let rank = |arrangement: &Arrangement| (arrangement.unplaced.len(), arrangement.registers);
         let target = self.job.program.target;
         // Where threads do not depend on them, a register or two is not worth a search or a lost coalescing.
         let is_final = |best: &Arrangement| {
-            best.homeless.is_empty()
+            best.unplaced.is_empty()
                 && (best.registers <= least
                     || target.threads(best.registers) == target.threads(least) && target.general().register_bytes < 16)
         };
@@ -67,7 +67,7 @@ impl Allocation<'_> {
             let widest_first = self.first_fit_all(Order::WidestFirst, &partners);
             // Among equals, narrow nodes without a place are easier to help than wide ones.
             if rank(&widest_first) < rank(&best)
-                || !best.homeless.is_empty() && widest_first.homeless.len() == best.homeless.len()
+                || !best.unplaced.is_empty() && widest_first.unplaced.len() == best.unplaced.len()
             {
                 best = widest_first;
             }
@@ -101,7 +101,7 @@ impl Allocation<'_> {
         for node in self.placing_order(order) {
             match partners.place(&self.nodes, &self.placer, node).or_else(|| self.find_place(node)) {
                 Some(place) => self.take(&mut arrangement, node, place),
-                None => arrangement.homeless.push(node),
+                None => arrangement.unplaced.push(node),
             }
         }
         arrangement

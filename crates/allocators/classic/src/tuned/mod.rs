@@ -41,7 +41,7 @@ pub(crate) fn allocate<S: Sink<Event>>(
         allocation.current_nodes().filter(|&node| allocation.placer.byte(node).is_some()).collect();
     let placer = std::mem::take(&mut allocation.placer);
     let whole =
-        allocation.least_registers().map(|least| allocation.arrange(least)).filter(|whole| whole.homeless.is_empty());
+        allocation.least_registers().map(|least| allocation.arrange(least)).filter(|whole| whole.unplaced.is_empty());
     allocation.placer = placer;
     let arrangement = match whole {
         Some(whole) => {
@@ -75,7 +75,7 @@ pub(crate) fn allocate<S: Sink<Event>>(
         allocation.placer.put(&allocation.nodes, node, byte);
         sink.emit(|| Event::Placed { node, byte, choice: if is_first_fit { Choice::FirstFit } else { choice } });
     }
-    allocation.run(arrangement.homeless, false, sink, progress)
+    allocation.run(arrangement.unplaced, false, sink, progress)
 }
 
 impl Allocation<'_> {
@@ -180,7 +180,7 @@ impl<'a, 'job> Planner<'a, 'job> {
                 continue;
             }
             let arrangement = self.allocation.arrange(self.allocation.job.budget);
-            if revisions == 0 || arrangement.homeless.len() <= few || !self.make_room(&arrangement.homeless) {
+            if revisions == 0 || arrangement.unplaced.len() <= few || !self.make_room(&arrangement.unplaced) {
                 return Ok(arrangement);
             }
         }
@@ -233,19 +233,19 @@ impl<'a, 'job> Planner<'a, 'job> {
     }
 
     /// Splits the nodes that found no place, or cuts more where they are most crowded. Gives whether anything changed.
-    fn make_room(&mut self, homeless: &[NodeId]) -> bool {
+    fn make_room(&mut self, unplaced: &[NodeId]) -> bool {
         // A move pays when it keeps a program out of memory. Once there are stores, one more reload costs no more.
         let may_split = self.allocation.spills.iter().all(|spill| spill.remedy != Remedy::Memory);
         let mut has_changed = false;
         for class in self.allocation.job.program.target.budgeted_classes().map(|info| info.class) {
-            let homeless: Vec<NodeId> =
-                homeless.iter().copied().filter(|&node| self.allocation.nodes[node].class == class).collect();
-            if homeless.is_empty() {
+            let unplaced: Vec<NodeId> =
+                unplaced.iter().copied().filter(|&node| self.allocation.nodes[node].class == class).collect();
+            if unplaced.is_empty() {
                 continue;
             }
             let mut pressure = Pressure::new(self.allocation, Gauge::Bytes(class.storage()));
             let mut crowded = Vec::new();
-            for node in homeless {
+            for node in unplaced {
                 if may_split && self.split(node, &pressure) {
                     has_changed = true;
                     continue;

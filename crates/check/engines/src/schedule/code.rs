@@ -1,6 +1,6 @@
 //! Registers and flags.
 
-use regscope_schedule::{Block, Emitted, Entry, Flag, Id, Kind, Line, Register, Solution, Stage};
+use regscope_schedule::{Block, Emitted, Entry, Flag, Id, Kind, Line, Register, ShaderStage, Solution};
 
 use super::order::{check_timing, emits_code, resolve};
 use super::{Violation, require};
@@ -99,7 +99,7 @@ impl Machine<'_> {
     /// Fragment inputs arrive in the registers of their slots; each group of vertex inputs in one run.
     fn load_inputs(&mut self, scheduled: &[bool]) -> Result<(), Violation> {
         for (group, inputs) in self.block.inputs.chunks(4).enumerate() {
-            let mut start = (self.block.stage == Stage::Fragment).then_some(4 * group as i64);
+            let mut start = (self.block.stage == ShaderStage::Fragment).then_some(4 * group as i64);
             for (input, slot) in inputs.iter().zip(0..) {
                 let Some(input) = input.filter(|input| scheduled[input.index()]) else { continue };
                 let own = i64::from(self.register(input)?.number) - slot;
@@ -112,7 +112,7 @@ impl Machine<'_> {
 
     fn check_outputs(&self) -> Result<(), Violation> {
         let block = self.block;
-        let base = if block.stage == Stage::Vertex { 0 } else { 4 - usize::from(block.half_outputs) };
+        let base = if block.stage == ShaderStage::Vertex { 0 } else { 4 - usize::from(block.half_outputs) };
         for (index, &output) in block.outputs.iter().filter(|&&id| block[id].kind != Kind::Flow).enumerate() {
             let register = self.register(output)?;
             require(
