@@ -6,7 +6,8 @@
 
 use regscope_copies::physical::{self, Instr, Lowerer, Reg, RegCopy, Scratch, Source};
 use regscope_ir::{
-    Access, Cause, Line, Mask, Packing, Place, Program, RegClass, Symbol, Target, ValueId, byte_span, bytes_mask,
+    Access, Cause, Line, Mask, Packing, Place, Program, RegClass, SpillId, Symbol, Target, ValueId, byte_span,
+    bytes_mask,
 };
 
 use crate::{Emitter, LiveAcross};
@@ -18,6 +19,9 @@ pub struct EdgeCopy {
     pub mask: Mask,
     pub to: Place,
     pub from: CopySource,
+    /// The spill that put each end in memory. An allocator that spills a value only once need not say.
+    pub to_spill: Option<SpillId>,
+    pub from_spill: Option<SpillId>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -126,6 +130,11 @@ impl CopyLowering {
         if self.atoms.is_empty() {
             return;
         }
+        for atom in &self.atoms {
+            for end in atom.from.place().into_iter().chain([atom.to]) {
+                emitter.note_use(end.class, end.byte as u32 + atom.len);
+            }
+        }
         let is_lowered = self.lower(&Scratch::default());
         let has_swaps = self.instrs.iter().any(|instr| matches!(instr, Instr::Swap(..)));
         if is_lowered && (!has_swaps || program.target.prefers_swaps) {
@@ -134,7 +143,8 @@ impl CopyLowering {
         let width = self.atoms.iter().map(|atom| atom.len).max().unwrap_or(1).next_power_of_two();
         // A move is worth a free register that the program uses anyway; only memory is worth a new one.
         let general = program.target.general();
-        let registers = if is_lowered { emitter.code.summary.registers } else { emitter.job.budget };
+        let allocated = emitter.code.summary.registers.max(emitter.allocated_end.div_ceil(general.register_bytes));
+        let registers = if is_lowered { allocated } else { emitter.job.budget };
         let mut free = Self::free_registers(copies, live, width, registers * general.register_bytes);
         if is_lowered && free.is_empty() {
             return self.write(emitter, &[]);
@@ -160,7 +170,7 @@ impl CopyLowering {
     /// Cuts the copies that change something into atoms of at most `widest` bytes.
     fn find_atoms(&mut self, copies: &[EdgeCopy], widest: u32) {
         self.atoms.clear();
-        for &EdgeCopy { value, mut mask, to, from } in copies.iter().filter(|copy| copy.is_needed()) {
+        for &EdgeCopy { value, mut mask, to, from, .. } in copies.iter().filter(|copy| copy.is_needed()) {
             while mask != 0 {
                 let offset = byte_span(mask).start;
                 let (to, from) = (to.plus(offset as i32), from.map(|from| from.plus(offset as i32)));

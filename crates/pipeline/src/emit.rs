@@ -25,6 +25,8 @@ pub struct Emitter<'a> {
     splits: Vec<CodeBlock>,
     first_split: usize,
     lowering: CopyLowering,
+    /// The end, in bytes, of the general registers that are allocated but may not be used.
+    pub(crate) allocated_end: u32,
 }
 
 impl<'a> Emitter<'a> {
@@ -37,7 +39,18 @@ impl<'a> Emitter<'a> {
             summary: Summary::default(),
         };
         let (slots, splits, lowering) = (vec![None; job.program.values.len()], Vec::new(), CopyLowering::default());
-        Self { job, code, slots, slot_count: 0, hidden: 0, start: 0, splits, first_split: 0, lowering }
+        Self {
+            job,
+            code,
+            slots,
+            slot_count: 0,
+            hidden: 0,
+            start: 0,
+            splits,
+            first_split: 0,
+            lowering,
+            allocated_end: 0,
+        }
     }
 
     /// The spill slot of a value. Slots are numbered in the order they are first asked for.
@@ -57,6 +70,14 @@ impl<'a> Emitter<'a> {
     /// take their scratch from them.
     pub fn note_use(&mut self, class: RegClass, end: u32) {
         self.code.summary.note_use(self.job.program.target, class, end);
+    }
+
+    /// As [`Self::note_use`], for registers that are allocated but that no instruction or spill code names. They count as
+    /// used only once a copy touches them.
+    pub fn note_allocated(&mut self, class: RegClass, end: u32) {
+        if class.storage() == RegClass::GENERAL {
+            self.allocated_end = self.allocated_end.max(end);
+        }
     }
 
     /// Adds an instruction of the program, with a place for each result and then one for each read.

@@ -328,3 +328,27 @@ fn the_address_register_is_written_again_after_its_index_is_defined_by_a_left_ou
         %x = const 0;%len = mad %bx, %bx, %by;%bx = mad %x, c[%j], %ax;%i = mad %y, c[%j + 1], %ay;%ax = mul %x, c[%i]";
     assert!(case("adreno", 1, &TUNED, body).code().summary.recomputes > 0);
 }
+
+#[test]
+fn an_instruction_that_is_left_out_uses_no_register() {
+    // The constant is recomputed where it is read, so r4..r7 are never written beside %a.
+    let body = "%a:vec4 = input 0; %k:vec4 = const 1; %b = input 1; output %a, %b; output %k";
+    let summary = case("nvidia", 8, &TUNED, body).code().summary;
+    assert_eq!((summary.recomputes, summary.registers), (1, 5));
+}
+
+#[test]
+fn a_phi_that_no_line_names_uses_no_register() {
+    let body = "s:; %a = input 0; jump l; l:; %p = phi [s: undef], [l: %p]; branch %a, l, e; e:; output %a";
+    for strategy in STRATEGIES {
+        assert_eq!(case("toy", 4, strategy, body).code().summary.registers, 1);
+    }
+}
+
+#[test]
+fn a_dead_result_that_stays_in_another_class_uses_no_register_of_its_own() {
+    let body = "%a = input 0; %dead class(v) in(a) = input 1; output %a";
+    for strategy in STRATEGIES {
+        assert_eq!(case("gfx90a", 4, strategy, body).code().summary.registers, 1);
+    }
+}

@@ -29,6 +29,8 @@ pub(crate) struct Allocation<'a> {
     pub recomputes: Vec<bool>,
     /// With cuts, the bytes that are stored after each write.
     pub saves: Vec<Mask>,
+    /// With cuts, the one that has each read reloaded.
+    pub reloads: Vec<Option<SpillId>>,
     /// For each value, the spill that took it out of a special file before it was cut into pieces.
     pub demotions: Vec<Option<SpillId>>,
     pub transfers: Vec<Transfer>,
@@ -64,6 +66,7 @@ impl<'a> Allocation<'a> {
             live_at_use: Vec::new(),
             recomputes,
             saves: Vec::new(),
+            reloads: Vec::new(),
             demotions: Vec::new(),
             transfers: Vec::new(),
             spills: Vec::new(),

@@ -1,5 +1,7 @@
 //! Writes out the allocated program: its instructions with their places, the spill code, and the copies of the phis.
 
+use std::cell::LazyCell;
+
 use regscope_ir::{Cause, ClassKind, Code, InstrId, Line, Mask, OpKind, Operand, Place, RegClass, SpillId, ValueId};
 use regscope_lcra::NodeId;
 use regscope_pipeline::{CopySource, EdgeCopy, Emitter};
@@ -7,7 +9,7 @@ use regscope_trace::Sink;
 
 use crate::allocation::Allocation;
 use crate::ranges::IN_MEMORY;
-use crate::timeline::{PhiInput, Row, Site, indices};
+use crate::timeline::{PhiInput, Role, Row, Site, indices};
 use crate::{Event, NodeKind, Point, Side, Transfer};
 
 struct Writer<'a> {
@@ -63,6 +65,16 @@ pub(crate) fn code(allocation: &Allocation, sink: &mut impl Sink<Event>) -> Code
     writer.emitter.finish()
 }
 
+impl Allocation<'_> {
+    /// Whether the write with this index among the uses is not needed, because every reader recomputes the value.
+    #[inline]
+    fn is_left_out(&self, write: usize) -> bool {
+        let (nodes, node) = (&self.nodes, self.use_nodes[write]);
+        self.recomputes[self.timeline.uses[write].value.index()]
+            && (nodes[node].is_retired() || nodes[node].kind == NodeKind::Piece && nodes.uses(node).len() == 1)
+    }
+}
+
 impl Writer<'_> {
     /// Adds the copies of a phi's live bytes. A result that is stored as well as kept is copied to both places.
     fn phi_copies(&mut self, input: &PhiInput, copies: &mut Vec<EdgeCopy>) {
@@ -70,7 +82,7 @@ impl Writer<'_> {
         let (program, timeline) = (allocation.job.program, allocation.timeline);
         let (phi, result) = (program.instr(input.phi), timeline.rows[input.phi.index()].first_use as usize);
         let value = phi.results[0].value;
-        let home = self.place(Some(allocation.use_nodes[result]), value).0;
+        let (home, to_spill) = self.place(Some(allocation.use_nodes[result]), value);
         let (live, saved) = (allocation.live_at_use[result], allocation.saves.get(result).copied().unwrap_or(0));
         let ends = match home.class {
             _ if saved == 0 => [(home, live), (home, 0)],
@@ -80,14 +92,20 @@ impl Writer<'_> {
         for (to, mask) in ends.into_iter().filter(|&(_, mask)| mask != 0) {
             match (input.read, &phi.operands[input.operand as usize]) {
                 (Some(read), Operand::Value(operand)) => {
-                    let from =
-                        CopySource::Place(self.place(Some(allocation.use_nodes[read as usize]), operand.value).0);
+                    let (from, spill) = self.place(Some(allocation.use_nodes[read as usize]), operand.value);
+                    let from_spill = spill.or(allocation.reloads.get(read as usize).copied().flatten());
                     let defined = timeline.uses[read as usize].mask;
-                    EdgeCopy { value, mask, to, from }.add_swizzled(program, operand, defined, copies);
+                    EdgeCopy { value, mask, to, from: CopySource::Place(from), to_spill, from_spill }
+                        .add_swizzled(program, operand, defined, copies);
                 }
-                (_, &Operand::Literal(symbol)) => {
-                    copies.push(EdgeCopy { value, mask, to, from: CopySource::Literal(symbol) })
-                }
+                (_, &Operand::Literal(symbol)) => copies.push(EdgeCopy {
+                    value,
+                    mask,
+                    to,
+                    from: CopySource::Literal(symbol),
+                    to_spill,
+                    from_spill: None,
+                }),
                 _ => {}
             }
         }
@@ -148,12 +166,7 @@ impl Writer<'_> {
                 let is_clobbered = !allocation.job.program.instr(id).clobbers.is_empty();
                 self.address = self.address.filter(|_| !is_clobbered && !(first_result..end).any(overwrites));
             }
-            let is_replaced = |index: usize| {
-                let node = use_nodes[index];
-                allocation.recomputes[timeline.uses[index].value.index()]
-                    && (nodes[node].is_retired() || nodes[node].kind == NodeKind::Piece && nodes.uses(node).len() == 1)
-            };
-            if first == first_result && first_result < end && is_replaced(first_result) {
+            if first == first_result && first_result < end && allocation.is_left_out(first_result) {
                 continue;
             }
             let places = (first_result..end).chain(first..first_result).map(|index| {
@@ -167,16 +180,45 @@ impl Writer<'_> {
         }
     }
 
+    /// A node may have a place that no line names: its instruction is left out, its dead result stays in a temporary, or
+    /// its phi needs no copy. Only Mesa counts such a place as used.
     fn note_places(&mut self) {
-        let Allocation { nodes, placer, .. } = self.allocation;
+        let allocation = self.allocation;
+        let Allocation { job, timeline, nodes, use_nodes, placer, transfers, round, .. } = allocation;
+        let is_operand = |node: NodeId, index: usize| {
+            let used = &timeline.uses[index];
+            let has_line = match used.role {
+                Role::PhiRead | Role::PhiWrite => false,
+                Role::Write => !allocation.is_left_out(index),
+                Role::Read | Role::Undef => true,
+            };
+            has_line && use_nodes[index] == node && used.need.is_none_or(|need| need == nodes[node].class)
+        };
+        let is_transferred = LazyCell::new(|| {
+            let mut marks = vec![false; nodes.len()];
+            let ends = transfers.iter().flat_map(|transfer| transfer.from.into_iter().chain(transfer.to));
+            ends.filter_map(|node| nodes.holder(node, *round).ok()).for_each(|node| marks[node.index()] = true);
+            marks
+        });
+        let counts_all = job.settings.strategy.repeats_mesa(job.program);
+        let is_used = |node: NodeId| {
+            counts_all
+                || nodes[node].fixed.is_some()
+                || nodes.uses(node).iter().any(|&index| is_operand(node, index as usize))
+                || is_transferred[node.index()]
+        };
         let mut ends = [0; RegClass::COUNT];
         self.places.extend(nodes.ids().zip(&nodes.list).map(|(id, node)| {
-            if let Some(byte) = placer.byte(id).filter(|_| node.shape.len > 0) {
-                ends[node.class.index()] = ends[node.class.index()].max(byte + node.shape.len);
+            let end = placer.byte(id).filter(|_| node.shape.len > 0).map_or(0, |byte| byte + node.shape.len);
+            if end > ends[node.class.index()] {
+                match is_used(id) {
+                    true => ends[node.class.index()] = end,
+                    false => self.emitter.note_allocated(node.class, end),
+                }
             }
             placer.place(nodes, id)
         }));
-        for info in self.allocation.job.program.target.classes {
+        for info in job.program.target.classes {
             self.emitter.note_use(info.class, ends[info.class.index()]);
         }
     }

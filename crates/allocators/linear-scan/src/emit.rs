@@ -126,11 +126,19 @@ impl Writer<'_> {
         match operand {
             Operand::Value(read) => {
                 if let Some((from, _)) = self.home(read.value) {
-                    let copy = EdgeCopy { value, mask, to, from: CopySource::Place(from) };
+                    let copy =
+                        EdgeCopy { value, mask, to, from: CopySource::Place(from), to_spill: None, from_spill: None };
                     copy.add_swizzled(program, read, facts.defined[read.value.index()], copies);
                 }
             }
-            &Operand::Literal(symbol) => copies.push(EdgeCopy { value, mask, to, from: CopySource::Literal(symbol) }),
+            &Operand::Literal(symbol) => copies.push(EdgeCopy {
+                value,
+                mask,
+                to,
+                from: CopySource::Literal(symbol),
+                to_spill: None,
+                from_spill: None,
+            }),
             Operand::Undef | Operand::Indexed { .. } => {}
         }
     }

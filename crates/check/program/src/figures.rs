@@ -1,8 +1,8 @@
 //! Counts the code again, and holds each figure of its summary against the count.
 
 use regscope_ir::{
-    ClassInfo, Code, Instr, InstrId, Line, OpKind, Operand, Origin, Place, Program, RegClass, RegisterCounts, Summary,
-    Target, ValueId,
+    ClassInfo, Code, Instr, Line, OpKind, Operand, Origin, Place, Program, RegClass, RegisterCounts, Summary, Target,
+    ValueId,
 };
 
 use crate::bytes::Bytes;
@@ -13,8 +13,7 @@ use crate::{Flaw, Violation};
 /// A swap is done by three exclusive ors.
 const MOVES_IN_SWAP: u32 = 3;
 
-/// `left_out` has the instructions that are only ever recomputed.
-pub(crate) fn check(program: &Program, code: &Code, places: &Places, left_out: &[InstrId]) -> Result<(), Violation> {
+pub(crate) fn check(program: &Program, code: &Code, places: &Places) -> Result<(), Violation> {
     let (mut counted, mut extents) = (Summary::default(), Extents::new(program));
     for block in &code.blocks {
         counted.instructions += u32::from(matches!(block.origin, Origin::Edge { .. }));
@@ -38,8 +37,8 @@ pub(crate) fn check(program: &Program, code: &Code, places: &Places, left_out: &
     let added = [spills, fills, moves, recomputes, nops];
     differs("instructions", instructions, added.into_iter().fold(counted.instructions, u32::saturating_add))?;
     differs("bank_conflicts", bank_conflicts, counted.bank_conflicts)?;
-    // A result that has no line may still have been given registers, and the code does not say which.
-    let is_all_known = left_out.is_empty() && extents.names_every_phi();
+    // A phi whose copies need no line may still have been given registers, and the code does not say which.
+    let is_all_known = extents.names_every_phi();
     for info in program.target.classes {
         let (least, most) = if info.class.is_special() { (0, 0) } else { extents.registers(info, is_all_known) };
         let most = most.min(places.budget(info.class)).max(least);

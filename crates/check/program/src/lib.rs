@@ -91,5 +91,5 @@ pub fn check(program: &Program, code: &Code, registers: u32) -> Result<(), Viola
     let left_out = form::check(program, code, &places)?;
     meaning::check(program, code, &left_out)?;
     delays::check(program, code)?;
-    figures::check(program, code, &places, &left_out)
+    figures::check(program, code, &places)
 }

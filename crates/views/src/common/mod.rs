@@ -7,6 +7,7 @@
 mod budgets;
 pub mod cause;
 mod code;
+mod copy_traffic;
 mod demand;
 mod draft;
 mod exercise;

@@ -107,11 +107,12 @@ impl Run {
         }
         let mut lines: Vec<_> = program.instrs.iter().zip(0..).map(|(instr, id)| (instr.line, InstrId(id))).collect();
         lines.sort_unstable();
+        let owners = code.map(machine::owners).unwrap_or_default();
         let mut run = Self {
             steps: Steps::default(),
             walk: code.map(Walk::new),
-            owners: code.map(machine::owners).unwrap_or_default(),
-            costs: code.map(spills::costs).unwrap_or_default(),
+            costs: code.map(|code| spills::costs(code, &owners)).unwrap_or_default(),
+            owners,
             has_source_lines: program.has_source_lines(),
             last_line: 0,
             diagnosis: OnceCell::new(),
@@ -142,6 +143,7 @@ impl Run {
         run.steps.add_liveness(&run.visits, &first.peaks);
         narrate(&mut run.steps);
         run.add_untold_spills();
+        run.add_copy_costs();
         run.steps.begin_round(run.draft.rounds - 1);
         run.steps.add_ending(&run.edges, run.walk.as_ref());
         let last_line = (0..run.program.instrs.len()).filter_map(|id| run.line(InstrId::new(id))).max().unwrap_or(0);

@@ -104,7 +104,7 @@ impl SpillCode {
 }
 
 /// Each read of a phi: the block that it comes from, and its position among the phi's accesses.
-fn phi_reads(program: &Program, phi: InstrId) -> impl Iterator<Item = (BlockId, usize, &Access)> {
+pub(super) fn phi_reads(program: &Program, phi: InstrId) -> impl Iterator<Item = (BlockId, usize, &Access)> {
     let operands = program.instr(phi).incoming.iter().zip(&program.instr(phi).operands);
     let reads = operands.filter_map(|(&from, operand)| Some((from, operand.access()?)));
     reads.zip(1..).map(|((from, read), position)| (from, position, read))

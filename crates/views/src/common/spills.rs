@@ -6,6 +6,7 @@ use std::rc::Rc;
 use regscope_ir::{Cause, Code, InstrId, Line, RegClass, SpillId, ValueId};
 use regscope_scene::{Action, Block, Font, Ink, Note, Paint, Pen, Point, Rect, Sentence};
 
+use super::copy_traffic::{CopyTraffic, copy_traffic};
 use super::{Draft, Moment, RangeId, Run};
 use crate::style::{MARGIN, RADIUS, ROW, light, value_box};
 use crate::words::{count, list};
@@ -39,26 +40,33 @@ pub(super) struct Costs {
     /// Of each of [`NOUNS`].
     counts: [u32; 4],
     first_line: Option<u32>,
-    /// The first few lines that reload the value.
-    reloads: Vec<u32>,
+    /// The instructions that the first few reloads are for.
+    readers: Vec<Option<InstrId>>,
+}
+
+/// Counts the line with this number, which is there for `owner`, against a spill.
+fn charge(costs: &mut Vec<Costs>, spill: usize, code: &Code, number: u32, owner: Option<InstrId>) {
+    let noun = match code.lines[number as usize] {
+        Line::Move { to, .. } if to.class == RegClass::MEMORY => 0,
+        Line::Move { from, .. } if from.class == RegClass::MEMORY => 1,
+        Line::Move { .. } => 2,
+        _ => 3,
+    };
+    costs.resize(costs.len().max(spill + 1), Costs::default());
+    let own = &mut costs[spill];
+    own.counts[noun] += 1;
+    own.first_line = own.first_line.or(Some(number));
+    own.readers.extend((noun == 1 && own.readers.len() < MOST_RELOADS_LISTED).then_some(owner));
 }
 
 /// By spill, up to the last that has any.
-pub(super) fn costs(code: &Code) -> Vec<Costs> {
+pub(super) fn costs(code: &Code, owners: &[Option<InstrId>]) -> Vec<Costs> {
     let mut costs = Vec::new();
     for (line, number) in code.lines.iter().zip(0..) {
-        let (cause, noun) = match *line {
-            Line::Move { to, cause, .. } if to.class == RegClass::MEMORY => (cause, 0),
-            Line::Move { from, cause, .. } => (cause, if from.class == RegClass::MEMORY { 1 } else { 2 }),
-            Line::Recompute { cause, .. } => (cause, 3),
-            _ => continue,
-        };
-        let Cause::Spill(spill) = cause else { continue };
-        costs.resize(costs.len().max(spill.index() + 1), Costs::default());
-        let own = &mut costs[spill.index()];
-        own.counts[noun] += 1;
-        own.first_line = own.first_line.or(Some(number));
-        own.reloads.extend((noun == 1 && own.reloads.len() < MOST_RELOADS_LISTED).then_some(number));
+        if let Line::Move { cause: Cause::Spill(spill), .. } | Line::Recompute { cause: Cause::Spill(spill), .. } = line
+        {
+            charge(&mut costs, spill.index(), code, number, owners[number as usize]);
+        }
     }
     costs
 }
@@ -87,19 +95,39 @@ impl Run {
                     *cause = causes[untold];
                 }
             }
-            self.costs = costs(code);
+            self.costs = costs(code, &self.owners);
             self.draft = Rc::new(Draft::of_code(&self.program, &self.order, Some(code), &self.edges));
+        }
+    }
+
+    /// Adds the stores and reloads among the copies of phis. Where the copy names no spill, each counts against the
+    /// first that took its value to memory.
+    pub(super) fn add_copy_costs(&mut self) {
+        let Some(code) = self.result.as_ref().ok().filter(|_| !self.edges.is_empty()) else { return };
+        let mut first_spills = vec![None; self.program.values.len()];
+        for (index, _) in self.steps.spills.iter().enumerate().rev().filter(|(_, spill)| !spill.is_move) {
+            self.spilled_value(index).into_iter().for_each(|value| first_spills[value.index()] = Some(index));
+        }
+        for CopyTraffic { line, spilled, spill, phi } in copy_traffic(&self.program, code, &self.edges) {
+            // Only a narration with rounds is sure to keep the allocator's numbers.
+            let named = spill.filter(|_| self.has_own_draft).map(SpillId::index);
+            let spill = named.or(first_spills[spilled.index()]).unwrap_or_else(|| {
+                debug_assert!(!self.has_own_draft, "a narration with rounds tells every spill");
+                self.steps.spill(Spill::of(spilled));
+                *first_spills[spilled.index()].insert(self.steps.spills.len() - 1)
+            });
+            charge(&mut self.costs, spill, code, line, Some(phi));
         }
     }
 
     /// "line 7, line 9 and 2 more": the instructions that a spill's value is reloaded for.
     fn reloads(&self, spill: usize) -> Option<String> {
         let costs = self.costs.get(spill)?;
-        let mut readers: Vec<InstrId> = costs.reloads.iter().filter_map(|&line| self.owners[line as usize]).collect();
+        let mut readers: Vec<InstrId> = costs.readers.iter().flatten().copied().collect();
         readers.dedup();
         let mut places: Vec<String> = readers.into_iter().map(|instr| self.locate(instr)).collect();
         places.dedup();
-        let rest = costs.counts[1] as usize - costs.reloads.len();
+        let rest = costs.counts[1] as usize - costs.readers.len();
         places.extend((rest > 0).then(|| format!("{rest} more")));
         (!places.is_empty()).then(|| list(places.into_iter(), MOST_RELOADS_LISTED))
     }

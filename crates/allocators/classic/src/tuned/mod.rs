@@ -197,6 +197,7 @@ impl<'a, 'job> Planner<'a, 'job> {
         allocation
             .adopt(self.cuts.ranges(allocation.job, allocation.timeline).ok_or(Failure::TooManyLive)?, &self.homes);
         allocation.saves.clone_from(&self.cuts.saves);
+        allocation.reloads.clone_from(&self.cuts.reloads);
         Ok(())
     }
 

@@ -58,6 +58,16 @@ fn the_registers_of_each_class_are_those_that_the_code_uses() {
 }
 
 #[test]
+fn an_instruction_that_is_left_out_excuses_no_register() {
+    let program = parse("target nvidia; %a:vec4 = input 0; %k:vec4 = const 1; %b = input 1; output %a, %b; output %k");
+    let code = compile(&program, &TUNED, 8);
+    let mut summary = code.summary;
+    assert_eq!((summary.recomputes, summary.registers), (1, 5));
+    summary.note_use(program.target, RegClass::GENERAL, 6 * 4);
+    assert_eq!(objection(&program, &code, 8, summary).as_deref(), Some("work registers"));
+}
+
+#[test]
 fn threads_count_the_classes_that_share_a_pool_or_overlap() {
     for (body, threads, alone) in [
         ("target gfx90a; %v fixed(v60) = input 0; %a fixed(a0) = input 1", 7, 8),
