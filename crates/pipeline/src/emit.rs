@@ -66,14 +66,13 @@ impl<'a> Emitter<'a> {
         first
     }
 
-    /// Counts the registers of a class up to byte `end` as used. All must be noted before the first edge, since copies
-    /// take their scratch from them.
+    /// Counts the registers of a class up to byte `end` as used.
     pub fn note_use(&mut self, class: RegClass, end: u32) {
         self.code.summary.note_use(self.job.program.target, class, end);
     }
 
-    /// As [`Self::note_use`], for registers that are allocated but that no instruction or spill code names. They count as
-    /// used only once a copy touches them.
+    /// Notes registers that are allocated, without counting them as used. Copies take their scratch from those that are
+    /// noted either way, so all must be before the first edge.
     pub fn note_allocated(&mut self, class: RegClass, end: u32) {
         if class.storage() == RegClass::GENERAL {
             self.allocated_end = self.allocated_end.max(end);

@@ -337,18 +337,20 @@ fn an_instruction_that_is_left_out_uses_no_register() {
     assert_eq!((summary.recomputes, summary.registers), (1, 5));
 }
 
+fn registers_of_each_allocator(target: &str, body: &str) -> Vec<u32> {
+    let program = parse(&format!("program\ntarget {target}\n{}", body.replace(';', "\n"))).unwrap();
+    let registers = |strategy| Settings::new(strategy).run(&program).result.unwrap().summary.registers;
+    regscope_session::allocators::strategies().into_iter().map(registers).collect()
+}
+
 #[test]
 fn a_phi_that_no_line_names_uses_no_register() {
     let body = "s:; %a = input 0; jump l; l:; %p = phi [s: undef], [l: %p]; branch %a, l, e; e:; output %a";
-    for strategy in STRATEGIES {
-        assert_eq!(case("toy", 4, strategy, body).code().summary.registers, 1);
-    }
+    assert_eq!(registers_of_each_allocator("toy", body), [1; 3]);
 }
 
 #[test]
 fn a_dead_result_that_stays_in_another_class_uses_no_register_of_its_own() {
     let body = "%a = input 0; %dead class(v) in(a) = input 1; output %a";
-    for strategy in STRATEGIES {
-        assert_eq!(case("gfx90a", 4, strategy, body).code().summary.registers, 1);
-    }
+    assert_eq!(registers_of_each_allocator("gfx90a", body), [1; 3]);
 }

@@ -14,16 +14,17 @@ struct Writer<'a> {
     emitter: Emitter<'a>,
     /// Those of the rows that are still to come.
     servers: std::slice::Iter<'a, Option<IntervalId>>,
+    /// For each value, whether an instruction or a move beside one has named its own register.
+    is_named: Vec<bool>,
 }
 
 pub(crate) fn code(scan: &Scan, sink: &mut impl Sink<Event>) -> Code {
     let (program, lifetimes) = (scan.job.program, scan.lifetimes);
     let mut emitter = Emitter::new(scan.job, program.instrs.len() + 2 * scan.spills.len(), lifetimes.servers.len());
-    for (interval, start) in scan.intervals.iter().zip(&scan.starts) {
-        if let Some(start) = start {
-            emitter.note_use(start.class, start.byte as u32 + byte_span(interval.mask).end);
-        }
-    }
+    let placed = scan.intervals.iter().zip(&scan.starts).zip(0..).filter_map(|((interval, &start), id)| {
+        Some((IntervalId(id), start?.class, start?.byte as u32 + byte_span(interval.mask).end))
+    });
+    placed.clone().for_each(|(_, class, end)| emitter.note_allocated(class, end));
     let mut inputs = Vec::new();
     for to in program.block_ids() {
         for (_, phi) in program.phis(to) {
@@ -32,7 +33,8 @@ pub(crate) fn code(scan: &Scan, sink: &mut impl Sink<Event>) -> Code {
         }
     }
     let inputs = Groups::new(program.blocks.len(), inputs.iter().copied());
-    let mut writer = Writer { scan, emitter, servers: lifetimes.servers.iter() };
+    let is_named = vec![false; program.values.len()];
+    let mut writer = Writer { scan, emitter, servers: lifetimes.servers.iter(), is_named };
     let (mut sites, mut copies) = (lifetimes.sites.iter().peekable(), Vec::new());
     for (from, block) in program.block_ids().zip(&program.blocks) {
         std::iter::from_fn(|| sites.next_if(|site| site.rows.start < block.instrs.end))
@@ -49,6 +51,14 @@ pub(crate) fn code(scan: &Scan, sink: &mut impl Sink<Event>) -> Code {
             });
         }
         writer.emitter.end_block();
+    }
+    // No line names the register of a dead result that stays in a short interval, or of a phi that needs no copy.
+    for (id, class, end) in placed {
+        let value = scan[id].value;
+        let is_whole = lifetimes.wholes[value.index()] == Some(id);
+        if !is_whole || writer.is_named[value.index()] || program.value(value).fixed.is_some() {
+            writer.emitter.note_use(class, end);
+        }
     }
     writer.emitter.finish()
 }
@@ -91,6 +101,7 @@ impl Writer<'_> {
             if let (Some(instr), Some(spill)) = (scan.lifetimes.recipes[value.index()], scan.spilled[value.index()]) {
                 self.emitter.push(Line::Recompute { instr, place: to, cause: Cause::Spill(spill) });
             } else if let Some((from, cause)) = self.home(value).filter(|&(from, _)| from != to) {
+                self.is_named[value.index()] = true;
                 self.emitter.push(Line::Move { to, from, mask: loaded, value: Some(value), cause });
             }
         }
@@ -99,6 +110,7 @@ impl Writer<'_> {
             let Tie { value, offset } = short.result();
             let from = start.plus(-(offset as i32));
             if let Some((to, cause)) = self.home(value).filter(|&(to, _)| to != from) {
+                self.is_named[value.index()] = true;
                 self.emitter.push(Line::Move { to, from, mask: short.stored, value: Some(value), cause });
             }
         }
@@ -110,7 +122,9 @@ impl Writer<'_> {
         let accesses = instr.results.iter().chain(instr.reads()).zip(scan.lifetimes.facts.classes(program, instr));
         let places = accesses.zip(&mut self.servers).enumerate().map(|(position, ((access, class), &server))| {
             let served = server.and_then(|id| scan.place_in(id, position < instr.results.len()));
-            served.unwrap_or_else(|| scan.own_place(access.value, class))
+            let place = served.unwrap_or_else(|| scan.own_place(access.value, class));
+            self.is_named[access.value.index()] |= scan.register(access.value) == Some(place);
+            place
         });
         if instr.results.first().is_some_and(|result| scan.lifetimes.recipes[result.value.index()].is_some()) {
             places.for_each(drop);
