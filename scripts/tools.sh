@@ -61,6 +61,8 @@ need_site_tools() {
   need_trunk
   need_wasm_bindgen
   need_node_modules
+  # Trunk looks for wasm-opt on the path before it tries to download one.
+  export PATH=$PWD/node_modules/.bin:$PATH
   # A panic's message names its file, and a published site should not show the builder's home folder.
   export CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUSTFLAGS="--remap-path-prefix=${CARGO_HOME:-$HOME/.cargo}=cargo"
 }
