@@ -16,7 +16,8 @@ const RUNS = [
 ] as const;
 
 for (const [name, shader] of Object.entries(sensitiveShaders())) {
-  test(`the API and the command agree on ${name}`, async ({}, info) => {
+  test(`the API and the command agree on ${name}`, async () => {
+    const info = test.info();
     const api: Api = await import(pathToFileURL(resolve("dist/api/regscope.js")).href);
     writeFiles(info.outputDir, { shader });
     for (const [job, options] of RUNS) {
